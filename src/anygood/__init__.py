@@ -1,0 +1,5 @@
+"""Is this regression model any good?"""
+
+from anygood.errors import InputError
+
+__all__ = ["InputError"]

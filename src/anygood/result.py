@@ -1,0 +1,367 @@
+"""Everything that a report says, as data. Every view is drawn from a `Result`."""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from datetime import date
+from math import isfinite
+from typing import Any, Literal
+
+from anygood.roles import Roles
+
+SCHEMA = 1
+Severity = Literal["info", "warning", "serious"]
+Level = Literal["good", "caution", "poor", "unclear"]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95% interval. `reason` says why the value or the interval is missing, or what distorts it."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+    approximate: bool = False
+
+    def excludes(self, value: float) -> bool:
+        return self.low is not None and self.high is not None and not self.low <= value <= self.high
+
+
+@dataclass(frozen=True)
+class Scores:
+    n: int
+    values: dict[str, Estimate]
+
+    def __getitem__(self, metric: str) -> Estimate:
+        return self.values[metric]
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    text: str
+    next_step: str
+    evidence: dict[str, Any]
+    # The share of the squared error that the finding accounts for, which ranks it.
+    share: float = 0.0
+
+
+@dataclass(frozen=True)
+class Check:
+    """A check that gave no finding. `folded` means that what it saw is a symptom of another finding."""
+
+    code: str
+    status: Literal["passed", "skipped", "folded", "muted"]
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    level: Level
+    text: str
+
+
+@dataclass(frozen=True)
+class Miss:
+    row: int | None
+    actual: float
+    predicted: float
+    error: float
+    columns: dict[str, Any]
+    id: Any = None
+    cost: float | None = None
+
+
+@dataclass(frozen=True)
+class Segment:
+    label: str
+    n: int
+    bias: float
+    spread: float | None
+    mae: float
+    rmse: float
+    mape: float | None
+    wape: float | None
+    cost: float | None = None
+    total_cost: float | None = None
+    # The smallest and largest value of a band.
+    low: Any = None
+    high: Any = None
+
+
+@dataclass(frozen=True)
+class Within:
+    tolerance: float | str
+    share: float
+    outside: int
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Range:
+    """Where the actual value is likely to fall, given a prediction `at`."""
+
+    at: float
+    low: float
+    high: float
+    level: float
+    mape_in_units: float | None = None
+    extrapolated: bool = False
+
+
+@dataclass(frozen=True)
+class Margin:
+    """The likely range in general: at a low, a middling and a high prediction, or the reason that there is none."""
+
+    typical: list[Range]
+    widens: bool = False
+    # With time: the share of later rows inside ranges that were made from earlier rows.
+    later_coverage: float | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """A guess that needs no model. `gain` is the share of its error, or cost, that the model removes."""
+
+    name: str
+    text: str
+    metric: str
+    n: int
+    value: float
+    model_value: float
+    gain: Estimate
+    # False where the baseline may use values that the model could not know.
+    fair: bool
+
+
+@dataclass(frozen=True)
+class Costs:
+    per_row: Estimate
+    total: float
+    share_too_high: float | None
+    share_too_low: float | None
+    # The total saved against the baseline of that name.
+    saving: float | None
+    baseline: str | None
+
+
+@dataclass(frozen=True)
+class Fix:
+    """Add `amount` to the predictions, or multiply them by it. `saving` is a share, on rows not used to choose it."""
+
+    kind: Literal["shift", "scale"]
+    amount: float
+    metric: str
+    before: float
+    after: float
+    saving: Estimate
+    chosen_on: int
+    proven_on: int
+    text: str
+
+
+@dataclass(frozen=True)
+class OwnInterval:
+    """How a model's own prediction interval did."""
+
+    lower: str
+    upper: str
+    level: float | None
+    n: int
+    coverage: Estimate
+    width: Estimate
+    interval_score: Estimate
+    text: str
+
+
+@dataclass(frozen=True)
+class Fold:
+    fold: int
+    n_train: int
+    n_test: int
+    train_rmse: float
+    rmse: float
+    mae: float
+    r2: float | None
+
+
+@dataclass(frozen=True)
+class RepeatedSplits:
+    """Test RMSE over training RMSE, in this split and in others of the same kind."""
+
+    splits: int
+    ratio: float
+    low: float
+    median: float
+    high: float
+    share_as_large: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A model of the complexity ladder, or a size of the learning curve, scored inside the training rows."""
+
+    name: str
+    rows: int
+    train_rmse: float
+    validation_rmse: float
+    validation_se: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What fitting learned about one model."""
+
+    features: list[str]
+    description: str
+    # A flexible model's training errors say little about new rows.
+    flexible: bool
+    coefficients: dict[str, float] | None = None
+    equation: str | None = None
+    readings: list[str] = field(default_factory=list)
+    folds: list[Fold] = field(default_factory=list)
+    repeated_splits: RepeatedSplits | None = None
+    # Simplest first, with this model among them under its own name.
+    ladder: list[Rung] = field(default_factory=list)
+    ladder_text: str | None = None
+    # A rung that does clearly better than this model, and whether it is the more complex of the two.
+    better_rung: str | None = None
+    better_is_richer: bool = False
+    learning_curve: list[Rung] = field(default_factory=list)
+    learning_text: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ModelResult:
+    metrics: dict[str, Scores]
+    verdict: Verdict
+    # The sentences of the first screen.
+    summary: list[str]
+    findings: list[Finding]
+    checks: list[Check]
+    # Test RMSE over training RMSE, less 1.
+    gap: Estimate | None
+    baselines: list[Baseline]
+    worst: list[Miss]
+    segments: dict[str, list[Segment]]
+    within: list[Within]
+    ranges: list[Range]
+    margin: Margin
+    costs: Costs | None
+    fix: Fix | None
+    own_intervals: list[OwnInterval]
+    coefficients: dict[str, float] | None
+    fit: Fit | None
+
+    @property
+    def scores(self) -> Scores:
+        """The scores of the judged rows."""
+        return self.metrics["test" if "test" in self.metrics else "all"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    a: str
+    b: str
+    metric: str
+    difference: Estimate
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class OtherPick:
+    """A metric that prefers another model, and how much worse that model is on the deciding metric."""
+
+    metric: str
+    model: str
+    loss: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Decision:
+    metric: str
+    why: str
+    ranking: list[str]
+    # The model that is clearly ahead of every other.
+    winner: str | None
+    text: str | None
+    other_picks: list[OtherPick]
+    context: str | None
+
+
+@dataclass(frozen=True)
+class Gate:
+    requirement: str
+    passed: bool
+    value: float | str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Excluded:
+    reason: str
+    count: int
+
+
+@dataclass(frozen=True)
+class Rows:
+    read: int
+    used: int
+    excluded: list[Excluded]
+
+
+@dataclass(frozen=True)
+class About:
+    """What was judged, and how."""
+
+    source: str
+    subject: str
+    columns: Roles
+    unit: str | None
+    currency: str | None
+    # For the first screen: the columns used, and whatever was left out, guessed or sampled.
+    notes: list[str]
+    method: list[str]
+
+
+@dataclass(frozen=True)
+class Result:
+    verdict: Verdict
+    about: About
+    rows: Rows
+    best: str
+    models: dict[str, ModelResult]
+    comparison: list[Difference]
+    decision: Decision
+    gates: list[Gate]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"schema": SCHEMA, **plain(self)}
+
+
+def plain(value: Any) -> Any:
+    """Turn a part of a result into what strict JSON can hold."""
+    if isinstance(value, Scores):
+        return {"n": value.n, **plain(value.values)}
+    if isinstance(value, Estimate):
+        ends = {} if value.value is None else {"low": value.low, "high": value.high}
+        remarks = {"reason": value.reason, "approximate": value.approximate}
+        return plain({"value": value.value, **ends, **{key: said for key, said in remarks.items() if said}})
+    if is_dataclass(value):
+        return {part.name: plain(getattr(value, part.name)) for part in fields(value)}
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, float):
+        return float(value) if isfinite(value) else None
+    if isinstance(value, date):
+        return value.isoformat()
+    if hasattr(value, "item"):
+        return plain(value.item())
+    return value if value is None or isinstance(value, str | int) else str(value)

@@ -1,0 +1,40 @@
+"""What each column of a table is for."""
+
+from dataclasses import dataclass, field
+
+# Columns that anygood adds to a batch. The prefix keeps them apart from the user's.
+OWN = "__anygood_"
+ROW = OWN + "row"
+SPLIT = OWN + "split"
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The columns of a model's own prediction interval, and the share of rows that it claims to hold."""
+
+    lower: str
+    upper: str
+    level: float | None
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns of a typed table, by purpose."""
+
+    actual: str
+    # Model name to column. Empty for a table that is still to be fitted.
+    predicted: dict[str, str] = field(default_factory=dict)
+    bounds: dict[str, tuple[Bounds, ...]] = field(default_factory=dict)
+    # True when batches carry SPLIT, with the values "train", "test", or null for neither.
+    split: bool = False
+    # Most significant first, as in ("day", "hr"). Each is a number, a date or a datetime.
+    time: tuple[str, ...] = ()
+    cutoff: str | None = None
+    group: tuple[str, ...] = ()
+    weight: str | None = None
+    id: str | None = None
+    by: tuple[str, ...] = ()
+    # Columns that describe a case. It leaves out identifiers and every role above but time, group and by.
+    features: tuple[str, ...] = ()
+    # Per-row training mean, where the training rows differ from fold to fold.
+    baseline: str | None = None

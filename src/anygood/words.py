@@ -1,0 +1,73 @@
+"""Numbers and lists as a reader wants to see them."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+SIGNS = "$€£¥₹₩"
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Round to significant digits, but keep every digit before the point."""
+    if value == 0 or not math.isfinite(value):
+        return f"{value + 0:g}".replace("-0", "0")
+    if not 1e-5 <= abs(value) < 1e15:
+        return f"{value:.{digits}g}"
+    text = f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def near(value: float, miss: float) -> str:
+    """Write a value with enough digits for a miss of the given size to show."""
+    extra = math.ceil(math.log10(abs(value) / abs(miss))) if value and miss else 0
+    return number(value, min(15, max(3, extra + 2)))
+
+
+def percent(share: float) -> str:
+    """Write a share as a percentage that never rounds to 0% or 100% unless it is."""
+    if 0 < abs(share) < 0.0001:
+        return "under 0.01%"
+    if 0.9999 < share < 1:
+        return "over 99.99%"
+    return number(100 * share, 4 if 0.995 <= share < 1 else 2) + "%"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listing(items: Iterable[str], most: int = 6, last: str = "and") -> str:
+    names = list(items)
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def cell(value: object) -> str:
+    """Write a value from the user's table."""
+    if value is None:
+        return "(blank)"
+    if isinstance(value, date):
+        clock = f" {value:%H:%M}" if isinstance(value, datetime) and value.time() != time() else ""
+        return f"{value.day} {value:%b %Y}{clock}"
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else number(value, 6)
+    return str(value)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """Writes amounts: a currency sign goes before the number, any other unit after it."""
+
+    label: str | None = None
+
+    def __call__(self, value: float, digits: int = 3) -> str:
+        return self.attach(number(value, digits))
+
+    def attach(self, text: str) -> str:
+        if not self.label:
+            return text
+        if self.label in SIGNS:
+            return f"-{self.label}{text[1:]}" if text.startswith("-") else self.label + text
+        return text + self.label if self.label == "%" else f"{text} {self.label}"
