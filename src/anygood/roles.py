@@ -34,6 +34,9 @@ class Roles:
     weight: str | None = None
     id: str | None = None
     by: tuple[str, ...] = ()
+    # A number for every row, or the column that holds each row's rate.
+    cost_over: float | str | None = None
+    cost_under: float | str | None = None
     # Columns that describe a case. It leaves out identifiers and every role above but time, group and by.
     features: tuple[str, ...] = ()
     # Per-row training mean, where the training rows differ from fold to fold.

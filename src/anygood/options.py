@@ -1,0 +1,171 @@
+"""The user's choices, checked once. A keyword in Python has its flag's name."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any, TypedDict, TypeVar
+
+from anygood.errors import InputError
+from anygood.words import listing
+
+T = TypeVar("T")
+COST_SHAPES = ("linear", "quadratic", "percent")
+MOST_BANDS, MOST_WORST = 1_000, 100_000
+
+
+class Shared(TypedDict, total=False):
+    """The keywords of both `check` and `fit`. A role takes a column's name, or the values themselves."""
+
+    split_column: Any
+    time: Any
+    horizon: int | None
+    season: int | None
+    group: Any
+    weight: Any
+    id: Any
+    by: Any
+    bands: int | None
+    worst: int
+    tolerance: float | str | Sequence[float | str]
+    cost_over: Any
+    cost_under: Any
+    cost_shape: str | None
+    unit: str | None
+    currency: str | None
+    domain: str | None
+    at: float | Sequence[float]
+    require: str | Sequence[str]
+    mute: str | Sequence[str]
+    sheet: str | int | None
+    decimal: str | None
+    date_order: str | None
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The user's word on which column is what: a name, several names, or the values themselves."""
+
+    actual: Any = None
+    predicted: Any = None
+    features: Any = None
+    model_column: Any = None
+    lower: Any = None
+    upper: Any = None
+    level: float | None = None
+    split_column: Any = None
+    time: Any = None
+    group: Any = None
+    weight: Any = None
+    id: Any = None
+    by: Any = None
+    # A rate may also be one number.
+    cost_over: Any = None
+    cost_under: Any = None
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Settles what a file leaves open."""
+
+    sheet: str | int | None = None
+    decimal: str | None = None
+    date_order: str | None = None
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    given: float | str
+    size: float
+    relative: bool
+
+
+@dataclass(frozen=True)
+class Options:
+    columns: Columns = field(default_factory=Columns)
+    spelling: Spelling = field(default_factory=Spelling)
+    horizon: int | None = None
+    season: int | None = None
+    bands: int | None = None
+    worst: int = 8
+    tolerance: tuple[Tolerance, ...] = ()
+    cost_shape: str | None = None
+    unit: str | None = None
+    currency: str | None = None
+    domain: str | None = None
+    at: tuple[float, ...] = ()
+    require: tuple[str, ...] = ()
+    mute: tuple[str, ...] = ()
+
+
+def parse_options(given: dict[str, Any]) -> Options:
+    """Check keywords and sort them by who needs them."""
+    known = [part.name for kind in (Columns, Spelling, Options) for part in fields(kind)]
+    for name in given:
+        if name not in known or name in ("columns", "spelling"):
+            raise InputError(f"There is no option {name!r}.{suggestion(name, known)}")
+    get = given.get
+    columns = Columns(**{part.name: get(part.name) for part in fields(Columns)})
+    if get("cost_shape") is not None:
+        one_of(get("cost_shape"), COST_SHAPES, "--cost-shape")
+    return Options(
+        columns=columns,
+        spelling=Spelling(**{part.name: get(part.name) for part in fields(Spelling)}),
+        horizon=whole(get("horizon"), "--horizon", 1),
+        season=whole(get("season"), "--season", 1),
+        bands=whole(get("bands"), "--bands", 1, MOST_BANDS),
+        worst=8 if get("worst") is None else whole(get("worst"), "--worst", 0, MOST_WORST) or 0,
+        tolerance=tuple(dict.fromkeys(each(get("tolerance"), _tolerance))),
+        cost_shape=get("cost_shape"),
+        unit=get("unit"),
+        currency=get("currency"),
+        domain=get("domain"),
+        at=each(get("at"), lambda value: finite(value, "--at")),
+        require=each(get("require"), str),
+        mute=each(get("mute"), str),
+    )
+
+
+def suggestion(name: str, known: Sequence[str]) -> str:
+    closest = get_close_matches(name, known, n=1)
+    return f" Did you mean {closest[0]!r}?" if closest else f" Choose from {listing(known, 20, 'or')}."
+
+
+def one_of(value: Any, known: Sequence[str], flag: str) -> str:
+    if value not in known:
+        raise InputError(f"{flag} cannot be {value!r}.{suggestion(str(value), known)}")
+    return str(value)
+
+
+def each(value: Any, convert: Callable[[Any], T]) -> tuple[T, ...]:
+    """Convert an option that takes one value or several."""
+    if value is None:
+        return ()
+    several = not isinstance(value, str) and hasattr(value, "__iter__")
+    return tuple(convert(item) for item in (value if several else [value]))
+
+
+def whole(value: Any, flag: str, least: int, most: int = 10**9) -> int | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise InputError(f"{flag} takes a whole number from {least} to {most:,}, not {value!r}.")
+    return int(value)
+
+
+def finite(value: Any, flag: str) -> float:
+    try:
+        if isinstance(value, Real | str) and math.isfinite(float(value)):
+            return float(value)
+    except ValueError:
+        pass
+    raise InputError(f"{flag} takes a number, not {value!r}.")
+
+
+def _tolerance(value: Any) -> Tolerance:
+    relative = isinstance(value, str) and value.strip().endswith("%")
+    size = finite(value.strip()[:-1] if relative else value, "--tolerance")
+    if size < 0:
+        raise InputError(f"--tolerance takes a size such as 1 or 10%, not {value!r}.")
+    return Tolerance(value.strip(), size / 100, True) if relative else Tolerance(size, size, False)
