@@ -1,0 +1,1 @@
+"""Scores, intervals, baselines, cost, ranges and comparisons, all from a tally."""

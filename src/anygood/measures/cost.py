@@ -1,0 +1,54 @@
+"""What the misses cost, and whether moving the predictions would cost less."""
+
+import numpy as np
+
+from anygood.measures.baselines import saving
+from anygood.measures.sample import Sample
+from anygood.result import Baseline, Costs, Estimate, Fix
+from anygood.tally.terms import Array, Sums
+from anygood.words import Unit, count, percent
+
+FEWEST_ROWS, WORTHWHILE = 15, 0.02
+
+
+def costs(sums: Sums, per_row: Estimate, baseline: Baseline) -> Costs:
+    total = sums.total()
+    too_high = float(total.cost_too_high / total.cost) if total.cost else None
+    saved = float(total[f"{baseline.name}_cost"] - total[f"{baseline.name}_model"])
+    return Costs(per_row, float(total.cost), too_high, None if too_high is None else 1 - too_high, saved, baseline.name)
+
+
+def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
+    """Choose a shift or a scale on half of the rows, and give it only if it clearly saves on the other half."""
+    pricing, first = sample.plan.pricing, sample.first_half
+    if min(first.sum(), (~first).sum()) < FEWEST_ROWS:
+        return None
+    early, late = sample.where(first), sample.where(~first)
+
+    def cost(part: Sample, factor: float, shift: float) -> Array:
+        cost: Array = part.weight * pricing.cost(part.rows, part.actual, part.predicted(model) * factor + shift)
+        return cost
+
+    predicted = early.predicted(model)
+    shift, stretch = (
+        pricing.cheapest(early.rows, early.actual, early.weight, early.actual - predicted, lever)
+        for lever in (np.ones(len(predicted)), predicted)
+    )
+    scales = stretch > -1 and cost(early, 1 + stretch, 0).sum() < cost(early, 1, shift).sum()
+    before, after = cost(late, 1, 0), cost(late, 1 + stretch, 0) if scales else cost(late, 1, shift)
+    sums = Sums({"before": late.by_block(before), "after": late.by_block(after)})
+    metric = "cost" if pricing.given else "rmse"
+    saved = saving(late.blocks, sums, metric)
+    if saved.value is None or saved.low is None or saved.high is None or saved.low <= 0 or saved.value < WORTHWHILE:
+        return None
+    change = stretch if scales else shift
+    what = "the cost" if pricing.given else "RMSE"
+    text = (
+        f"{'Raising' if change > 0 else 'Lowering'} the predictions by "
+        f"{percent(abs(change)) if scales else unit(abs(change))} would have cut {what} by "
+        f"{percent(saved.value)} ({percent(saved.low)} to {percent(saved.high)}) "
+        f"on {count(late.total_rows, 'later row' if sample.ticks is not None else 'row')} not used to choose it."
+    )
+    was, now = (float(c.sum() / late.weight.sum()) ** (1 if pricing.given else 0.5) for c in (before, after))
+    amount = 1 + stretch if scales else shift
+    return Fix("scale" if scales else "shift", amount, metric, was, now, saved, early.total_rows, late.total_rows, text)

@@ -1,0 +1,77 @@
+"""The main scores and nothing else, as fast as two arrays can be read."""
+
+import math
+import os
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from anygood.errors import InputError
+from anygood.measures.metrics import METRICS, terms_of, value_of
+from anygood.tally.terms import TERMS, Array, Pairs, Sums, centre_of
+
+# Small enough for a chunk's terms to stay in the processor's cache.
+CHUNK = 32_768
+ROWS_FOR_THREADS = 500_000
+
+
+@dataclass(frozen=True)
+class Score:
+    """Point values. `mape` and `wape` are in percent, `bias` is actual − predicted, and NaN means undefined."""
+
+    n: int
+    sse: float
+    mse: float
+    rmse: float
+    mae: float
+    mape: float
+    wape: float
+    r2: float
+    bias: float
+
+
+SCORED = [METRICS[part.name] for part in fields(Score)[1:]]
+NEEDED = sorted({"zero_actual"}.union(*(terms_of(m.formula) for m in SCORED if m.formula)) - {"weight"})
+
+
+def score_arrays(actual: Array, predicted: Array, weight: Array | None) -> Score:
+    n = len(actual)
+    if not n:
+        raise InputError("There are no rows to score.")
+    if weight is not None and not weight.min() > 0:
+        if not (weight >= 0).all() or not weight.any():
+            raise InputError("Weights must be zero or more, with none missing and at least one above zero.")
+        return score_arrays(actual[weight > 0], predicted[weight > 0], weight[weight > 0])
+    centre = centre_of(actual)
+
+    def add_up(starts: range) -> Array:
+        total = np.zeros(len(NEEDED))
+        with np.errstate(all="ignore"):
+            for start in starts:
+                chunk = slice(start, start + CHUNK)
+                pairs = Pairs(np.asarray(actual[chunk], float), np.asarray(predicted[chunk], float), centre)
+                extra = () if weight is None else (weight[chunk],)
+                total += [_sum(factors + extra) if (factors := TERMS[name](pairs)) else 0 for name in NEEDED]
+        return total
+
+    starts = range(0, n, CHUNK)
+    if n < ROWS_FOR_THREADS:
+        total = add_up(starts)
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        # The shares are fixed, so the order of the additions is the same on any machine.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            total = np.sum(list(pool.map(add_up, [starts[first::4] for first in range(4)])), axis=0)
+    terms = dict(
+        zip(NEEDED, total.tolist(), strict=True), weight=n if weight is None else float(weight.sum(dtype=float))
+    )
+    if not math.isfinite(terms["miss"] + terms["weight"]):
+        raise InputError("Some values are missing or infinite. anygood.check leaves such rows out and counts them.")
+    sums = Sums(terms, centre)
+    return Score(n, *(math.nan if (value := value_of(metric, sums)[0]) is None else value for metric in SCORED))
+
+
+def _sum(factors: tuple[Array, ...]) -> Any:
+    return np.einsum(("i->", "i,i->", "i,i,i->")[len(factors) - 1], *factors, dtype=float)

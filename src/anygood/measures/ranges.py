@@ -1,0 +1,127 @@
+"""Conformal ranges around a prediction, and the scores of a model's own intervals."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anygood.measures.intervals import Blocks
+from anygood.measures.metrics import quantile
+from anygood.measures.sample import Sample
+from anygood.result import Estimate, Margin, OwnInterval, Range
+from anygood.tally.plan import Plan
+from anygood.tally.terms import Array, Sums
+from anygood.words import Unit, percent
+
+LEVEL, FEWEST_ROWS = 0.8, 20
+# The width is learned from bands of at least this many rows, once there are rows for two.
+BAND_ROWS, MOST_BANDS = 25, 16
+
+
+@dataclass(frozen=True)
+class Ranger:
+    """The error's middle and width along the prediction, and how many widths the range reaches to each side."""
+
+    knots: Array
+    middles: Array
+    widths: Array
+    reach: tuple[float, float]
+    # The lowest actual value that a range may hold.
+    floor: float
+
+    def around(self, predicted: Array) -> tuple[Array, Array]:
+        middle = predicted + np.interp(predicted, self.knots, self.middles)
+        width = np.interp(predicted, self.knots, self.widths)
+        low, high = (np.maximum(middle + side * width, self.floor) for side in self.reach)
+        return low, high
+
+
+def learn_ranger(sample: Sample, model: str, floor: float) -> Ranger:
+    predicted, weight = sample.predicted(model), sample.weight
+    error = sample.actual - predicted
+    knots, middles, widths = np.zeros(1), np.zeros(1), np.ones(1)
+    calibrate = np.ones(len(error), bool)
+    learn = sample.lot
+    if min(learn.sum(), (~learn).sum()) >= 2 * BAND_ROWS and np.ptp(predicted[learn]) and error[learn].any():
+        knots, middles, widths = _profile(predicted[learn], error[learn], weight[learn])
+        calibrate = ~learn
+    scores = ((error - np.interp(predicted, knots, middles)) / np.interp(predicted, knots, widths))[calibrate]
+    weight = weight[calibrate]
+    rows = weight.sum() ** 2 / (weight @ weight)
+    # A new row is one more among the calibration rows, which moves the quantiles outwards.
+    tail = (np.floor((1 - LEVEL) / 2 * (rows + 1) + 1e-9) - 0.5) / rows
+    low, high = quantile(scores, weight, np.array([tail, 1 - tail]))
+    return Ranger(knots, middles, widths, (float(low), float(high)), floor)
+
+
+def _profile(predicted: Array, error: Array, weight: Array) -> tuple[Array, Array, Array]:
+    bands = int(np.clip(np.sqrt(len(error) / BAND_ROWS) * 1.5, 2, MOST_BANDS))
+    edges = np.unique(np.quantile(predicted, np.arange(1, bands) / bands))
+    band = np.searchsorted(edges, predicted, "left" if edges[0] == predicted.min() else "right")
+    rows = []
+    for inside in (band == index for index in np.flatnonzero(np.bincount(band))):
+        e, w = error[inside], weight[inside]
+        low, middle, high = quantile(e, w, np.array([0.05, 0.5, 0.95]))
+        width = np.average(np.abs(e.clip(low, high) - middle), weights=w)
+        rows.append((np.average(predicted[inside], weights=w), middle, width, inside.sum()))
+    knots, middles, widths, sizes = np.array(rows).T
+    # A band's middle moves away from the common one only as far as it differs by more than its own noise.
+    common = np.average(middles, weights=sizes)
+    apart = middles - common
+    middles = common + apart * (1 - 6 * widths**2 / sizes / np.maximum(apart**2, 1e-300)).clip(0)
+    widths = np.maximum(widths, 0.01 * (np.average(widths, weights=sizes) or np.abs(error).mean()))
+    if len(knots) > 1:
+        # Half of each outer band lies beyond its knot, so carry the trend of the width on to the ends.
+        ends = np.quantile(predicted, [0.005, 0.995])
+        ends = np.array([min(ends[0], knots[0]), max(ends[1], knots[-1])])
+        outer, inner = [0, -1], [1, -2]
+        slope = (widths[outer] - widths[inner]) / (knots[outer] - knots[inner])
+        carried = (widths[outer] + slope * (ends - knots[outer])).clip(widths[outer] / 2, widths[outer] * 2)
+        knots, widths = np.r_[ends[0], knots, ends[1]], np.r_[carried[0], widths, carried[1]]
+        middles = np.r_[middles[0], middles, middles[-1]]
+    return knots, middles, widths
+
+
+def ranges_at(ranger: Ranger, at: Array, seen: Array, mape: float | None) -> list[Range]:
+    ends = zip(at.tolist(), *(side.tolist() for side in ranger.around(at)), strict=True)
+    return [
+        Range(p, low, high, LEVEL, None if mape is None else abs(p) * mape / 100, not seen.min() <= p <= seen.max())
+        for p, low, high in ends
+    ]
+
+
+def margin(sample: Sample, model: str, ranger: Ranger) -> Margin:
+    predicted = sample.predicted(model)
+    typical = ranges_at(ranger, quantile(predicted, sample.weight, np.array([1, 3, 5]) / 6), predicted, None)
+    widths = np.interp([each.at for each in typical], ranger.knots, ranger.widths)
+    later = None
+    first = sample.first_half
+    if sample.ticks is not None and min(first.sum(), (~first).sum()) >= FEWEST_ROWS:
+        low, high = learn_ranger(sample.where(first), model, ranger.floor).around(predicted[~first])
+        actual = sample.actual[~first]
+        later = float(np.average((low <= actual) & (actual <= high), weights=sample.weight[~first]))
+    return Margin(typical, bool(widths.max() > 1.4 * widths.min()), later)
+
+
+def own_intervals(plan: Plan, model: str, sums: Sums, unit: Unit) -> list[OwnInterval]:
+    found = []
+    for index, bounds in enumerate(plan.roles.bounds.get(model, ())):
+        prefix = f"bounds{index}_"
+        s = Sums({name.removeprefix(prefix): values for name, values in sums.terms.items() if name.startswith(prefix)})
+        if not s.n.any():
+            continue
+        blocks, level = Blocks(plan, s.n), bounds.level
+        coverage, width = blocks.share(s.held, s.weight), blocks.estimate(lambda s: s.width / s.weight, s, "log")
+        score = Estimate(None, reason="It needs the interval's level: give --level.")
+        text = f"The model's own {percent(level) + ' ' if level else ''}interval holds {percent(coverage.value or 0)}"
+        text += f" of the actual values, and is {unit(width.value or 0)} wide on average"
+        if level:
+            s.terms["score"] = s.width + 2 / (1 - level) * s.outside
+            score = blocks.estimate(lambda s: s.score / s.weight, s, "log")
+            if coverage.excludes(level):
+                text += ": too narrow" if (coverage.value or 0) < level else ": wider than it needs to be"
+            elif coverage.low is not None:
+                text += ": in line with its claim"
+        if crossed := int(s.crossed_n.sum()):
+            text += f". Its ends were the wrong way round in {crossed:,} of the rows, and were swapped"
+        found.append(OwnInterval(bounds.lower, bounds.upper, level, int(s.n.sum()), coverage, width, score, text + "."))
+    return found

@@ -1,0 +1,1 @@
+"""Batches of rows become small sums and bounded samples, which add."""

@@ -1,0 +1,74 @@
+"""Decides which rows of a batch count, and why the others do not."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.roles import ROW, SPLIT, Roles
+from anygood.tally.terms import Array
+
+TRAIN, TEST = "train", "test"
+
+
+@dataclass
+class Counts:
+    read: int = 0
+    excluded: Counter[str] = field(default_factory=Counter)
+    # Of the rows that could be judged, how many each model has no usable prediction for.
+    wanted: int = 0
+    uncovered: Counter[str] = field(default_factory=Counter)
+
+    def merge(self, other: "Counts") -> None:
+        self.read += other.read
+        self.wanted += other.wanted
+        self.excluded += other.excluded
+        self.uncovered += other.uncovered
+
+
+def weights(rows: pl.DataFrame, roles: Roles) -> Array:
+    return rows[roles.weight].to_numpy() if roles.weight else np.ones(rows.height)
+
+
+def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.DataFrame]:
+    """Sort a batch into training rows, which need no prediction, and the rows on which all models are judged."""
+    counts.read += batch.height
+    keep = np.ones(batch.height, bool)
+
+    def exclude(bad: Array, reason: str) -> None:
+        if bad.any() and (lost := int(np.count_nonzero(bad & keep))):
+            counts.excluded[reason] += lost
+            keep[bad] = False
+
+    def require(column: str, noun: str, among: Array | bool = True) -> Array:
+        values = batch[column].to_numpy()
+        if not np.isfinite(values).all():
+            exclude(np.isnan(values) & among, f"missing {noun}")
+            exclude(np.isinf(values) & among, f"infinite {noun}")
+        return values
+
+    def refuse_negative(values: Array, column: str, noun: str) -> None:
+        if (values < 0).any():
+            row = batch[ROW][int(np.argmax(values < 0))]
+            raise InputError(f"The {noun} {column!r} is negative in row {row} (counting from 0). Use zero or more.")
+
+    require(roles.actual, "actual value")
+    if roles.weight:
+        weight = require(roles.weight, "weight")
+        refuse_negative(weight, roles.weight, "weight")
+        exclude(weight == 0, "zero weight")
+    test = np.ones(batch.height, bool)
+    if roles.split:
+        exclude(batch[SPLIT].is_null().to_numpy(), "neither train nor test")
+        test = batch[SPLIT].eq_missing(TEST).to_numpy()
+    for rate in (roles.cost_over, roles.cost_under):
+        if isinstance(rate, str):
+            refuse_negative(require(rate, "cost rate", test), rate, "cost rate")
+    wanted = keep & test
+    counts.wanted += int(np.count_nonzero(wanted))
+    for name, column in roles.predicted.items():
+        counts.uncovered[name] += int(np.count_nonzero(wanted & ~np.isfinite(require(column, "prediction", test))))
+    masks = {TRAIN: keep & ~test, TEST: keep & test}
+    return {part: batch if mask.all() else batch.filter(mask) for part, mask in masks.items() if mask.any()}

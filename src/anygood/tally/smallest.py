@@ -1,0 +1,71 @@
+"""Bounded selections of rows that come out the same under any batching."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from anygood.roles import OWN, ROW
+from anygood.tally.terms import Array
+
+KEY = OWN + "key"
+
+
+def scramble(numbers: Array) -> Array:
+    """Map whole numbers to well-mixed 64-bit ones (the SplitMix64 finaliser)."""
+    mixed: Array = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    mixed ^= mixed >> np.uint64(31)
+    return mixed
+
+
+def fingerprint(rows: pl.DataFrame, columns: Sequence[str]) -> Array:
+    """Hash each row's values in these columns."""
+    return rows.select(columns).hash_rows(seed=1).to_numpy() if columns else np.zeros(rows.height, np.uint64)
+
+
+class Smallest:
+    """Keeps the `size` rows with the smallest keys.
+
+    Given `cells`, rows that agree in the key and those columns are summed into one, and among equal keys the largest
+    cells stay. Otherwise the earliest rows do.
+    """
+
+    def __init__(self, size: int, cells: Sequence[str] = ()) -> None:
+        self.size, self.cells = size, cells
+        self.parts: list[pl.DataFrame] = []
+        self.limit: float | None = None
+
+    def offer(self, rows: pl.DataFrame, keys: Array) -> None:
+        if self.limit is None and len(keys) > self.size and not self.cells:
+            self.limit = np.partition(keys, self.size - 1)[self.size - 1]
+        if self.limit is not None and len(chosen := np.flatnonzero(keys <= self.limit)) < len(keys):
+            rows, keys = rows[chosen], keys[chosen]
+        if len(keys):
+            self.parts.append(rows.with_columns(pl.Series(KEY, keys)))
+        if sum(part.height for part in self.parts) > 2 * self.size or len(self.parts) > 64:
+            self.rows()
+
+    def merge(self, other: "Smallest") -> None:
+        self.parts += other.parts
+        self.limit = min((limit for limit in (self.limit, other.limit) if limit is not None), default=None)
+        self.rows()
+
+    def rows(self) -> pl.DataFrame:
+        """Give the rows kept so far, in no set order. `limit` is None afterwards only if none were let go."""
+        if not self.parts:
+            return pl.DataFrame()
+        rows = pl.concat(self.parts)
+        if self.cells:
+            rows = rows.group_by(KEY, *self.cells, maintain_order=True).sum()
+        if rows.height > self.size:
+            keys = rows[KEY].to_numpy()
+            self.limit = np.partition(keys, self.size - 1)[self.size - 1]
+            rows = rows.filter(keys <= self.limit)
+        if rows.height > self.size:
+            ties = self.cells or [ROW]
+            rows = rows.bottom_k(self.size, by=[KEY, *ties], reverse=[False, *[bool(self.cells)] * len(ties)])
+        self.parts = [rows.rechunk()]
+        return self.parts[0]

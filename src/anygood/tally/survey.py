@@ -1,0 +1,67 @@
+"""A first pass, for what the tally must know in advance: edges, means and the history of each series."""
+
+from collections import Counter
+
+import numpy as np
+import polars as pl
+
+from anygood.roles import OWN, ROW, SPLIT, Roles
+from anygood.tally.screen import TEST, TRAIN, Counts, screen, weights
+from anygood.tally.smallest import Smallest, fingerprint, scramble
+
+SAMPLE_ROWS = 100_000
+HISTORY_CELLS = 250_000
+WEIGHT, ACTUAL, ERROR = OWN + "weight", OWN + "actual", OWN + "error "
+PAST = "past"
+
+
+class Survey:
+    """`history` sums the rows of each series and time. It keeps whole series, and of a long one its latest stretch."""
+
+    def __init__(self, roles: Roles) -> None:
+        self.roles = roles
+        self.cell = [*roles.time, *([roles.cutoff] if roles.cutoff else [])]
+        self.samples = {part: Smallest(SAMPLE_ROWS) for part in (TRAIN, TEST)}
+        self.history = {part: Smallest(HISTORY_CELLS, self.cell) for part in (TRAIN, PAST, TEST)}
+        self.totals: Counter[tuple[str, str]] = Counter()
+
+    @property
+    def columns(self) -> list[str]:
+        roles = self.roles
+        named = (roles.weight, roles.cost_over, roles.cost_under)
+        wanted = [roles.actual, *roles.predicted.values(), *self.cell, *roles.group, *roles.by, *named]
+        return [name for name in dict.fromkeys(wanted) if isinstance(name, str)]
+
+    def add(self, batch: pl.DataFrame) -> None:
+        parts = screen(batch, self.roles, Counts())
+        for part, rows in parts.items():
+            self.samples[part].offer(rows, scramble(rows[ROW].to_numpy()))
+            actual, weight = rows[self.roles.actual].to_numpy(), weights(rows, self.roles)
+            totals = {"weight": weight, "actual": weight * actual, "size": weight * np.abs(actual), "zero": actual == 0}
+            self.totals.update({(part, name): values.sum() for name, values in totals.items()})
+        if not self.roles.time:
+            return
+        if sum(rows.height for rows in parts.values()) < batch.height:
+            # An actual value is history even where the row has no prediction, or lies in the gap of a split.
+            others = batch.filter(
+                pl.col(self.roles.actual).is_finite(),
+                pl.col(self.roles.weight).is_between(0, np.inf, "none") if self.roles.weight else pl.lit(True),
+                pl.col(SPLIT).ne_missing(TRAIN) if self.roles.split else pl.lit(True),
+            )
+            parts[PAST] = others.join(parts[TEST], on=ROW, how="anti") if TEST in parts else others
+        for part, rows in parts.items():
+            self._remember(part, rows.drop_nulls(self.cell))
+
+    def _remember(self, part: str, rows: pl.DataFrame) -> None:
+        actual = pl.col(self.roles.actual)
+        weight = pl.col(self.roles.weight) if self.roles.weight else pl.lit(1.0)
+        sums = {WEIGHT: weight, ACTUAL: weight * actual}
+        if part == TEST:
+            sums |= {ERROR + name: weight * (actual - pl.col(column)) for name, column in self.roles.predicted.items()}
+        self.history[part].offer(rows.select(*self.cell, **sums), fingerprint(rows, self.roles.group))
+
+    def merge(self, other: "Survey") -> None:
+        self.totals.update(other.totals)
+        for mine, theirs in ((self.samples, other.samples), (self.history, other.history)):
+            for part, kept in mine.items():
+                kept.merge(theirs[part])
