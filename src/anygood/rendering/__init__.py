@@ -1,0 +1,1 @@
+"""The views of a result: terminal, Markdown, HTML and figures. Nothing here computes a statistic."""

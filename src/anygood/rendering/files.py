@@ -1,0 +1,77 @@
+"""Writes files whole or not at all, and never over an input."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from anygood.errors import InputError
+from anygood.words import listing
+
+Place = str | os.PathLike[str]
+SUFFIXES = (".html", ".md", ".json", ".csv", ".parquet")
+
+
+def check_outputs(paths: Iterable[Place], figures_dir: Place | None = None, inputs: Iterable[Place] = ()) -> None:
+    """Raise `InputError` for an output of an unknown kind, in a place that cannot be written, or that is an input."""
+    inputs = list(inputs)
+    for path in map(Path, paths):
+        if path.suffix.lower() not in SUFFIXES:
+            raise InputError(f"Cannot tell what to write to {str(path)!r}. End it in {listing(SUFFIXES, last='or')}.")
+        with _explained(path):
+            _target(path, inputs)
+    if figures_dir is not None:
+        with _explained(figures_dir):
+            folder = _real(figures_dir)
+            _check_folder(figures_dir, next(place for place in (folder, *folder.parents) if place.exists()))
+
+
+def make_folder(path: Place) -> Path:
+    with _explained(path):
+        _real(path).mkdir(parents=True, exist_ok=True)
+    return Path(path).expanduser()
+
+
+@contextmanager
+def replacing(path: Place, inputs: Iterable[Place]) -> Iterator[Path]:
+    """Give a draft to write, which takes the place of `path` once it is complete."""
+    with _explained(path):
+        target = _target(path, inputs)
+        with TemporaryDirectory(prefix=".anygood-", dir=target.parent) as folder:
+            draft = Path(folder, "draft")
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+
+
+def _real(path: Place) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path raises for a name like "~draft.md".
+
+
+def _target(path: Place, inputs: Iterable[Place]) -> Path:
+    target = _real(path)
+    if target.exists():
+        if any(source.exists() and target.samefile(source) for source in map(_real, inputs)):
+            raise InputError(f"{str(path)!r} is an input, and writing it would destroy your data. Choose another name.")
+        if not target.is_file() or not os.access(target, os.W_OK):
+            raise InputError(f"Cannot write {str(path)!r}: it is not a file that you may replace. Choose another name.")
+    _check_folder(path, target.parent)
+    return target
+
+
+def _check_folder(path: Place, folder: Path) -> None:
+    if not folder.is_dir():
+        raise InputError(f"Cannot write {str(path)!r}: {str(folder)!r} is not a folder. Choose one that exists.")
+    with TemporaryDirectory(prefix=".anygood-", dir=folder):
+        pass
+
+
+@contextmanager
+def _explained(path: Place) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {str(path)!r}: {error.strerror or error}. Choose another place.") from error

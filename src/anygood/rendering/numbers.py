@@ -1,0 +1,75 @@
+"""Writes scores and columns of numbers, with digits that line up and show the differences that matter."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from anygood.measures.metrics import METRICS
+from anygood.result import About, Estimate
+from anygood.words import Unit, number
+
+MISSING = "n/a"
+
+
+def to_places(size: float, digits: int = 3) -> Callable[[float | None], str]:
+    """Give a writer that keeps the decimals which show `digits` digits of a number of this size."""
+    places = max(0, digits - 1 - math.floor(math.log10(size))) if 0 < size < math.inf else 0
+
+    def write(value: float | None) -> str:
+        if value is None:
+            return MISSING
+        return number(value, digits) if places > 12 or abs(value) >= 1e15 else f"{value:z,.{places}f}"
+
+    return write
+
+
+def alike(values: Iterable[float | None]) -> Callable[[float | None], str]:
+    """Give a writer for a column: three digits of its middle value, and at least one of a much smaller one."""
+    sizes = sorted(abs(value) for value in values if value)
+    return to_places(min(sizes[len(sizes) // 2], max(100 * sizes[0], sizes[-1] / 1e6)) if sizes else 0)
+
+
+@dataclass(frozen=True)
+class Written:
+    value: str
+    interval: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.value} ({self.interval})" if self.interval else self.value
+
+
+def written(estimate: Estimate, unit: Unit, factor: float = 1, limit: float | None = None, digits: int = 3) -> Written:
+    """Write an estimate so that its ends differ, and it does not round to a `limit` that it has not reached."""
+    if estimate.value is None:
+        return Written(MISSING)
+    value = estimate.value * factor
+    ends = [end * factor for end in (estimate.low, estimate.high) if end is not None]
+    sizes = [abs(value)]
+    if len(ends) == 2 and (width := ends[1] - ends[0]) > 1e-9 * abs(value):
+        sizes = [width if ends[0] < 0 < ends[1] and abs(value) < width else abs(value), width * 10 ** (digits - 1)]
+    if limit is not None and (short := abs(limit - value)) > 1e-10:
+        sizes.append(short * 10 ** (digits - 1))
+    write = to_places(min(sizes), digits)
+    # A word after each end would only repeat the unit, but a sign belongs to its number.
+    sign = unit if unit.label and len(unit.attach("")) == 1 else Unit()
+    interval = " to ".join(sign.attach(write(end)) for end in ends) if len(ends) == 2 else ""
+    return Written("~" * estimate.approximate + unit.attach(write(value)), interval)
+
+
+def share(estimate: Estimate) -> Written:
+    return written(estimate, Unit("%"), 100, 100, 2)
+
+
+def unit_of(metric: str, about: About) -> Unit:
+    labels = {"target": about.unit, "currency": about.currency, "percent": "%", "share": "%"}
+    return Unit(labels.get(METRICS[metric].unit))
+
+
+def score(metric: str, estimate: Estimate, about: About) -> Written:
+    if METRICS[metric].unit == "share":
+        return share(estimate)
+    return written(estimate, unit_of(metric, about), limit=1 if METRICS[metric].better == "higher" else None)
+
+
+def with_unit(name: str, unit: str | None) -> str:
+    return f"{name} ({unit})" if unit else name

@@ -1,0 +1,228 @@
+"""What `check` and `fit` return."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.judged import Judged
+from anygood.rendering.document import compose
+from anygood.rendering.files import Place, check_outputs, make_folder, replacing
+from anygood.rendering.markdown import markdown
+from anygood.rendering.rows import write_csv, write_parquet
+from anygood.rendering.terminal import Terminal
+from anygood.result import Finding, Result, Verdict
+
+if TYPE_CHECKING:
+    from anygood.rendering.figures.plots import Plots
+
+__all__ = ["Report", "check_outputs"]
+
+NARROWEST, WIDEST = 40, 100
+ESTIMATE = {"value": pl.Float64, "low": pl.Float64, "high": pl.Float64, "reason": pl.String, "approximate": pl.Boolean}
+
+
+class Report:
+    """The verdict on a model, with its evidence. Print it, show it in a notebook, save it, or read its parts.
+
+    The tables are Polars data frames that cover every model. Everything else describes the best one.
+    """
+
+    def __init__(self, judged: Judged) -> None:
+        self._judged = judged
+
+    @property
+    def result(self) -> Result:
+        """Everything that the report says, as frozen dataclasses."""
+        return self._judged.result
+
+    @property
+    def verdict(self) -> Verdict:
+        """The `level` (good, caution, poor or unclear) and its `text`."""
+        return self.result.verdict
+
+    @property
+    def best(self) -> str:
+        """The name of the model that the verdict is about."""
+        return self.result.best
+
+    @property
+    def findings(self) -> list[Finding]:
+        """What is wrong with the best model, most important first."""
+        return self.result.models[self.best].findings
+
+    @property
+    def passed(self) -> bool:
+        """Whether every requirement holds. True where there is none."""
+        return all(gate.passed for gate in self.result.gates)
+
+    @property
+    def models(self) -> dict[str, Any]:
+        """The fitted models by name. Empty where only predictions were given."""
+        return self._judged.models
+
+    @property
+    def model(self) -> Any:
+        """The best model, fitted."""
+        if self.best not in self.models:
+            raise InputError("This report judged predictions and holds no model. Use anygood.fit, or give model=.")
+        return self.models[self.best]
+
+    def predict(self, rows: Any) -> Any:
+        """Predict new rows with the best model."""
+        return self.model.predict(rows)
+
+    @property
+    def metrics(self) -> pl.DataFrame:
+        """Every score with its 95% interval: one row for each model, part (all, train or test) and metric."""
+        rows = [
+            {"model": name, "part": part, "n": scores.n, "metric": metric, **asdict(estimate)}
+            for name, model in self.result.models.items()
+            for part, scores in model.metrics.items()
+            for metric, estimate in scores.values.items()
+        ]
+        return _frame(rows, {"model": pl.String, "part": pl.String, "n": pl.Int64, "metric": pl.String, **ESTIMATE})
+
+    @property
+    def baselines(self) -> pl.DataFrame:
+        """Guesses that need no model. `gain` is the share of a guess's error, or cost, that the model removes."""
+        rows = [
+            row | row["gain"] | {"value": row["value"], "gain": row["gain"]["value"]} for row in self._each("baselines")
+        ]
+        words = dict.fromkeys(("model", "name", "metric"), pl.String)
+        return _frame(rows, {**words, "n": pl.Int64, **_floats("value model_value gain low high"), "fair": pl.Boolean})
+
+    @property
+    def worst(self) -> pl.DataFrame:
+        """The worst rows. Their other columns are in the struct `columns`."""
+        rows = self._each("worst")
+        table = _frame(rows, {"model": pl.String, "row": pl.Int64, **_floats("actual predicted error cost")})
+        others = [name for name in ("id", "columns") if any(row[name] not in (None, {}) for row in rows)]
+        return table.with_columns(pl.Series(name, [row[name] for row in rows], strict=False) for name in others)
+
+    @property
+    def segments(self) -> pl.DataFrame:
+        """The scores in each category or band of the `by` columns."""
+        rows = [
+            {"model": name, "column": column, **vars(segment)}
+            for name, model in self.result.models.items()
+            for column, segments in model.segments.items()
+            for segment in segments
+        ]
+        words = dict.fromkeys(("model", "column", "label"), pl.String)
+        return _frame(rows, {**words, "n": pl.Int64, **_floats("bias spread mae rmse mape wape cost total_cost")})
+
+    @property
+    def within(self) -> pl.DataFrame:
+        """The share of rows within each tolerance, and the number outside it."""
+        rows = [row | {"tolerance": str(row["tolerance"])} for row in self._each("within")]
+        return _frame(
+            rows, {"model": pl.String, "tolerance": pl.String, **_floats("share low high"), "outside": pl.Int64}
+        )
+
+    @property
+    def ranges(self) -> pl.DataFrame:
+        """Where the actual value is likely to fall, for each prediction given with `at`."""
+        numbers = _floats("at low high level mape_in_units")
+        return _frame(self._each("ranges"), {"model": pl.String, **numbers, "extrapolated": pl.Boolean})
+
+    @property
+    def comparison(self) -> pl.DataFrame:
+        """Each pair of models: `a` minus `b` in the deciding metric, and the winner unless it is too close to call."""
+        rows = [
+            vars(pair) | vars(pair.difference) | {"difference": pair.difference.value}
+            for pair in self.result.comparison
+        ]
+        words = dict.fromkeys(("a", "b", "metric"), pl.String)
+        return _frame(rows, {**words, **_floats("difference low high"), "winner": pl.String})
+
+    @property
+    def rows(self) -> pl.DataFrame:
+        """The input's rows with their errors, costs and ranges, all in memory. `save` writes them in batches."""
+        return pl.concat(self._judged.scored_rows())
+
+    @property
+    def plot(self) -> "Plots":
+        """The figures, as in `report.plot.residuals(ax=None)`."""
+        # Importing Matplotlib takes longer than a whole small check.
+        from anygood.rendering.figures.plots import Plots
+
+        return Plots(self._judged)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the result as plain values that strict JSON can hold."""
+        return self.result.to_dict()
+
+    def to_json(self) -> str:
+        """Give the result as strict JSON."""
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+
+    def to_markdown(self) -> str:
+        """Give the report as Markdown, without figures."""
+        return markdown(compose(self.result))
+
+    def to_html(self) -> str:
+        """Give the report as one self-contained page."""
+        from anygood.rendering.page import page
+
+        return page(self._judged)
+
+    def save(self, path: Place) -> Path:
+        """Write the report as .html, .md or .json, or the scored rows as .csv or .parquet."""
+        check_outputs([path], inputs=self._judged.inputs)
+        suffix = Path(path).suffix.lower()
+        with replacing(path, self._judged.inputs) as draft:
+            if write := {".csv": write_csv, ".parquet": write_parquet}.get(suffix):
+                write(self._judged.scored_rows(), draft)
+            else:
+                view = {".html": self.to_html, ".md": self.to_markdown, ".json": self.to_json}[suffix]
+                draft.write_text(view().rstrip() + "\n", encoding="utf-8")
+        return Path(path)
+
+    def save_figures(self, folder: Place) -> list[Path]:
+        """Write each figure that applies as NAME.svg, NAME-dark.svg and NAME.png, and give their paths."""
+        from anygood.rendering.figures.export import figure_files
+
+        check_outputs([], folder)
+        place, paths = make_folder(folder), []
+        for name, content in figure_files(self._judged):
+            with replacing(place / name, self._judged.inputs) as draft:
+                draft.write_bytes(content)
+            paths.append(place / name)
+        return paths
+
+    def show(self) -> None:
+        """Print the summary: in colour on a terminal, and plain when piped or when NO_COLOR is set."""
+        view = Terminal()
+        if sys.stdout.isatty():
+            colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+            view = Terminal(max(NARROWEST, min(shutil.get_terminal_size().columns, WIDEST)), colour)
+        encoding = sys.stdout.encoding or "utf-8"
+        print(view.write(compose(self.result, brief=True)).encode(encoding, "backslashreplace").decode(encoding))
+
+    def __repr__(self) -> str:
+        return Terminal().write(compose(self.result, brief=True))
+
+    def _repr_html_(self) -> str:
+        from anygood.rendering.page import fragment
+
+        return fragment(self._judged)
+
+    def _each(self, table: str) -> list[dict[str, Any]]:
+        models = self.result.models.items()
+        return [{"model": name, **asdict(row)} for name, model in models for row in getattr(model, table)]
+
+
+def _floats(names: str) -> dict[str, Any]:
+    return dict.fromkeys(names.split(), pl.Float64)
+
+
+def _frame(rows: Iterable[dict[str, Any]], schema: dict[str, Any]) -> pl.DataFrame:
+    return pl.DataFrame([[row[name] for name in schema] for row in rows], schema, orient="row")
