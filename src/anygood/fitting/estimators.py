@@ -1,0 +1,175 @@
+"""Boosting and the user's own estimators. scikit-learn is imported only when one of them is used."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.fitting.cases import Cases, Floats
+from anygood.fitting.encoding import UNSEEN, Encoding, learn_encoding
+
+MOST_CELLS = 200_000_000
+# Steps that pick or encode columns themselves, and so need the table as it is.
+TABLE_STEPS = {"ColumnTransformer", "FunctionTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
+# Steps that leave a linear model as rigid as it was.
+RIGID_STEPS = {"Pipeline", "ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "SimpleImputer"}
+
+
+@dataclass(frozen=True)
+class Estimated:
+    """A fitted estimator, with the form in which it takes its rows."""
+
+    estimator: Any
+    features: tuple[str, ...]
+    encoding: Encoding
+    form: Literal["table", "indicators", "codes"]
+    fills: bool = False
+
+    def inputs(self, cases: Cases) -> Any:
+        if self.form == "table":
+            return as_table(cases.source.frame.select(self.features)[cases.rows])
+        lines = [number.values(cases, self.fills) for number in self.encoding.numbers]
+        for category in self.encoding.categories:
+            if self.form == "codes":
+                slots = category.slots(cases)
+                lines.append(np.where(slots == UNSEEN, np.nan, slots))
+            else:
+                lines.extend(category.indicators(cases))
+        return np.array(lines).T
+
+    def predict(self, cases: Cases) -> Floats:
+        return predictions(self.estimator, self.inputs(cases), len(cases))
+
+
+def fit_boosting(cases: Cases, features: tuple[str, ...], encoding: Encoding, seed: int) -> Estimated:
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    estimator = HistGradientBoostingRegressor(
+        categorical_features=[False] * len(encoding.numbers) + [True] * len(encoding.categories),
+        # The usual 20 would allow no split at all in a small table.
+        min_samples_leaf=int(np.clip(len(cases) // 20, 2, 20)),
+        # Early stopping validates on random rows, whatever the times and groups.
+        early_stopping=False,
+        random_state=seed,
+    )
+    return _fitted(Estimated(estimator, features, encoding, "codes"), cases)
+
+
+def fit_estimator(cases: Cases, features: tuple[str, ...], given: Any, seed: int) -> Estimated:
+    from sklearn.base import clone
+    from sklearn.utils import get_tags
+
+    with blamed_on(given, "could not be copied"):
+        estimator = clone(given)
+    settings = estimator.get_params()
+    estimator.set_params(**{key: seed for key in settings if key.endswith("random_state") and settings[key] is None})
+    steps = steps_of(estimator)
+    if any(_needs_table(step) for step in steps):
+        return _fitted(Estimated(estimator, features, Encoding(), "table"), cases)
+    encoding = learn_encoding(cases, features)
+    if cases.source.frame.height * (len(encoding.numbers) + len(encoding.indicator_names)) > MOST_CELLS:
+        raise InputError(
+            f"The encoded table would have more than {MOST_CELLS:,} cells. Use fewer --features or --model boosting."
+        )
+    imputes = any(type(step).__module__.startswith("sklearn.impute") for step in steps)
+    allows = len(steps) == 1 and hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.allow_nan
+    model = Estimated(estimator, features, encoding, "indicators")
+    return _fitted(replace(model, fills=not (imputes or allows)), cases)
+
+
+def steps_of(estimator: Any) -> list[Any]:
+    """List an estimator and all those inside it."""
+    inner = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
+    return [estimator, *(step for step in inner if hasattr(step, "fit"))]
+
+
+def is_flexible(estimator: Any) -> bool:
+    names = [(type(step).__module__, type(step).__name__) for step in steps_of(estimator)]
+    return not all(
+        module.startswith(("sklearn.linear_model", "sklearn.dummy")) or name in RIGID_STEPS or name.endswith("Scaler")
+        for module, name in names
+    )
+
+
+def linear_weights(estimator: Any) -> Floats | None:
+    """Give the intercept and the slopes, where the prediction is just their sum."""
+    module = type(estimator).__module__
+    if not module.startswith("sklearn.linear_model") or "_glm" in module or not hasattr(estimator, "coef_"):
+        return None
+    return np.concatenate([np.ravel(estimator.intercept_), np.ravel(estimator.coef_)]).astype(np.float64)
+
+
+def check_regressor(estimator: Any) -> None:
+    if isinstance(estimator, type):
+        raise InputError(f"model takes an estimator, not its class. Write {estimator.__name__}().")
+    if not hasattr(estimator, "predict"):
+        raise InputError(f"model takes an estimator with a predict method, not {type(estimator).__name__}.")
+    if any(kind.__name__ == "ClassifierMixin" for kind in type(_last_step(estimator)[1]).__mro__):
+        raise InputError(f"{type(_last_step(estimator)[1]).__name__} is a classifier. Give a regressor.")
+
+
+def as_table(frame: pl.DataFrame) -> Any:
+    """Give the kind of frame that a pipeline was written for: pandas, unless the user does without it."""
+    if find_spec("pandas") is None:
+        return frame
+    import pandas as pd
+
+    return pd.DataFrame({column.name: column.to_numpy(writable=True) for column in frame})
+
+
+def predictions(estimator: Any, inputs: Any, rows: int) -> Floats:
+    with blamed_on(estimator, "could not predict"):
+        predicted = np.asarray(estimator.predict(inputs), dtype=np.float64)
+    if predicted.shape not in ((rows,), (rows, 1)):
+        raise InputError(
+            f"{type(estimator).__name__} predicted shape {predicted.shape} where ({rows},) was expected. "
+            "Give a model of one target."
+        )
+    return predicted.reshape(rows)
+
+
+@contextmanager
+def blamed_on(thing: Any, failure: str) -> Iterator[None]:
+    """Report an error in the user's own object in one line, and keep it as the cause."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, TypeError, KeyError, IndexError, AttributeError) as error:
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise InputError(f"{type(thing).__name__} {failure}: {reason}") from error
+
+
+def _fitted(model: Estimated, cases: Cases) -> Estimated:
+    weights = {}
+    if cases.source.roles.weight:
+        from sklearn.utils.validation import has_fit_parameter
+
+        prefix, last = _last_step(model.estimator)
+        # Searches and wrappers pass on whatever keywords they get.
+        if not any(has_fit_parameter(last, name) for name in ("sample_weight", "params", "fit_params", "kwargs")):
+            raise InputError(
+                f"{type(last).__name__} cannot train with weights. Leave out --weight or change the model."
+            )
+        weights = {f"{prefix}sample_weight": cases.weight}
+    with blamed_on(model.estimator, "could not be fitted"):
+        model.estimator.fit(model.inputs(cases), cases.actual.copy(), **weights)
+    return model
+
+
+def _last_step(estimator: Any) -> tuple[str, Any]:
+    prefix = ""
+    while type(estimator).__name__ == "Pipeline":
+        name, estimator = estimator.steps[-1]
+        prefix += f"{name}__"
+    return prefix, estimator
+
+
+def _needs_table(step: Any) -> bool:
+    foreign = not type(step).__module__.startswith("sklearn.")
+    return type(step).__name__ in TABLE_STEPS or (foreign and hasattr(step, "transform"))

@@ -1,0 +1,123 @@
+"""The kinds of model, before and after fitting."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.fitting.basis import learn_basis
+from anygood.fitting.cases import Cases, Floats, every_row
+from anygood.fitting.encoding import learn_encoding
+from anygood.fitting.estimators import Estimated, check_regressor, fit_boosting, fit_estimator
+from anygood.fitting.least_squares import LeastSquares, fit_least_squares
+from anygood.options import suggestion
+from anygood.reading import read_frame
+from anygood.result import Fit
+from anygood.roles import Roles
+from anygood.words import listing
+
+MOST_DEGREE = 20
+Kind = Literal["baseline", "poly", "squares", "ridge", "boosting", "auto", "estimator"]
+NAMED: dict[str, Kind] = {"linear": "poly", "ridge": "ridge", "boosting": "boosting", "auto": "auto"}
+Engine = LeastSquares | Estimated
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A way to fit a model. Equal learners give equal models, so their work can be shared."""
+
+    kind: Kind
+    features: tuple[str, ...] = ()
+    degree: int = 1
+    estimator: Any = field(default=None, compare=False)
+    estimator_id: int = 0
+
+    @property
+    def name(self) -> str:
+        if self.kind == "poly":
+            return "linear" if self.degree == 1 else f"poly:{self.degree}"
+        if self.kind == "estimator":
+            return type(self.estimator).__name__
+        return "linear with squares" if self.kind == "squares" else self.kind
+
+    @property
+    def costly(self) -> bool:
+        return self.kind in ("boosting", "auto", "estimator")
+
+    def fit(self, cases: Cases, seed: int) -> Engine:
+        if self.kind == "estimator":
+            return fit_estimator(cases, self.features, self.estimator, seed)
+        encoding = learn_encoding(cases, self.features)
+        if self.kind == "boosting" and encoding.columns:
+            return fit_boosting(cases, self.features, encoding, seed)
+        basis = learn_basis(cases, encoding, self.degree, products=self.kind != "squares")
+        return fit_least_squares(cases, basis, ridge=self.kind == "ridge")
+
+
+def learner_for(model: Any, features: tuple[str, ...]) -> Learner:
+    if not isinstance(model, str):
+        check_regressor(model)
+        if not hasattr(model, "get_params"):
+            raise InputError(f"{type(model).__name__} cannot be refitted. To judge it as it is, use check(model=...).")
+        return Learner("estimator", features, estimator=model, estimator_id=id(model))
+    if model in NAMED:
+        return Learner(NAMED[model], features)
+    if not model.startswith("poly"):
+        raise InputError(f"--model cannot be {model!r}.{suggestion(model, [*NAMED, 'poly:2'])}")
+    degree = re.fullmatch(r"poly:([0-9]{1,2})", model)
+    if not degree or not 1 <= int(degree[1]) <= MOST_DEGREE:
+        raise InputError(f"--model {model} needs a degree from 1 to {MOST_DEGREE}, as in poly:2.")
+    return Learner("poly", features, int(degree[1]))
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """A fitted model, with the encoding that it learned. It can be pickled."""
+
+    engine: Engine
+    fit: Fit
+
+    def __repr__(self) -> str:
+        return f"<anygood model: {self.fit.description}>"
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return tuple(self.fit.features)
+
+    @property
+    def estimator(self) -> Any:
+        """The fitted scikit-learn estimator, or None for least squares."""
+        return self.engine.estimator if isinstance(self.engine, Estimated) else None
+
+    def predict(self, data: Any) -> Floats:
+        """Predict new rows, given in any form that `anygood.fit` takes. An array has the columns of `features`."""
+        if isinstance(data, np.ndarray) and data.dtype.names is None:
+            if data.ndim != 2 or data.shape[1] != len(self.features):
+                raise InputError(
+                    f"The array has shape {data.shape}. Give one column each for {listing(self.features)}."
+                )
+            data = dict(zip(self.features, data.T, strict=True))
+        return self.predict_typed(read_frame(data))
+
+    def predict_typed(self, frame: pl.DataFrame) -> Floats:
+        require_columns(self.features, frame.columns)
+        if not frame.height:
+            return np.empty(0)
+        encoding = self.engine.encoding
+        encoding.check_types(frame)
+        dates = [number.column for number in encoding.numbers if number.origin is not None]
+        # A column of blanks alone has no type of its own.
+        frame = frame.cast({name: pl.Datetime for name in dates if not frame[name].dtype.is_temporal()})
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self.engine.predict(every_row(frame, Roles(actual="")))
+
+
+def require_columns(needed: tuple[str, ...], available: list[str]) -> None:
+    present = set(available)
+    if missing := [repr(name) for name in needed if name not in present]:
+        raise InputError(
+            f"The model needs {listing(missing)}, which these rows lack. Give the columns it was fitted on."
+        )

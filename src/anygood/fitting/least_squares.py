@@ -1,0 +1,104 @@
+"""Least squares and ridge regression, in NumPy and in bounded memory."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from anygood.fitting.basis import Basis
+from anygood.fitting.cases import Cases, Floats
+from anygood.fitting.encoding import Encoding
+
+# A term is collinear when the earlier ones leave less than this share of its length.
+COLLINEAR = 1e-7
+# Normal equations lose twice the digits that QR does, so they serve only while every term keeps this share.
+WELL_CONDITIONED = 1e-3
+
+
+@dataclass(frozen=True)
+class LeastSquares:
+    basis: Basis
+    weights: Floats
+    # The places of terms that earlier terms already determine. Their weight is 0.
+    collinear: tuple[int, ...] = ()
+    penalty: float = 0.0
+
+    @property
+    def encoding(self) -> Encoding:
+        return self.basis.encoding
+
+    def predict(self, cases: Cases) -> Floats:
+        predicted = np.empty(len(cases))
+        for chunk in self.basis.chunks(len(cases)):
+            predicted[chunk] = self.weights @ self.basis.matrix(cases[chunk])
+        return predicted
+
+
+def fit_least_squares(cases: Cases, basis: Basis, ridge: bool = False) -> LeastSquares:
+    centre = cases.mean(cases.actual) if cases.deviation else cases.actual[0]
+    scale = cases.deviation or 1.0
+    root = np.sqrt(cases.weight)
+    target = (cases.actual - centre) / scale * root
+
+    def pieces() -> Iterator[tuple[Floats, Floats]]:
+        for chunk in basis.chunks(len(cases)):
+            matrix = basis.matrix(cases[chunk])
+            matrix *= root[chunk]
+            yield matrix, target[chunk]
+
+    gram, moments = np.zeros((len(basis), len(basis))), np.zeros(len(basis))
+    for matrix, part in pieces():
+        gram += matrix @ matrix.T
+        moments += matrix @ part
+    weights: Floats
+    collinear: tuple[int, ...] = ()
+    penalty = _likeliest_penalty(gram, moments, basis.penalty()) if ridge and len(basis) > 1 else 0.0
+    if penalty:
+        weights = np.linalg.solve(gram + penalty * basis.penalty(), moments)
+    elif _well_conditioned(gram):
+        weights = np.linalg.solve(gram, moments)
+    else:
+        weights, collinear = _solve_by_qr(pieces(), len(basis))
+    weights *= scale
+    weights[0] += centre
+    return LeastSquares(basis, weights, collinear, penalty)
+
+
+def _well_conditioned(gram: Floats) -> bool:
+    with suppress(np.linalg.LinAlgError):
+        return bool((np.linalg.cholesky(gram).diagonal() > WELL_CONDITIONED * np.sqrt(gram.diagonal())).all())
+    return False
+
+
+def _solve_by_qr(pieces: Iterator[tuple[Floats, Floats]], terms: int) -> tuple[Floats, tuple[int, ...]]:
+    """Solve with the terms that add something to those before them, so that their coefficients can be read."""
+    factor = np.empty((0, terms + 1))
+    for matrix, part in pieces:
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, np.vstack([matrix, part]).T]), mode="r"))
+    directions = np.empty((terms, len(factor)))
+    kept: list[int] = []
+    for place, term in enumerate(factor.T[:-1]):
+        rest, earlier = term, directions[: len(kept)]
+        for _ in range(2):
+            rest = rest - (earlier @ rest) @ earlier
+        if np.linalg.norm(rest) > COLLINEAR * np.linalg.norm(term):
+            directions[len(kept)] = rest / np.linalg.norm(rest)
+            kept.append(place)
+    reduced = directions[: len(kept)] @ factor
+    weights = np.zeros(terms)
+    weights[kept] = np.linalg.solve(np.triu(reduced[:, kept]), reduced[:, -1])
+    return weights, tuple(sorted(set(range(terms)) - set(kept)))
+
+
+def _likeliest_penalty(gram: Floats, moments: Floats, form: Floats) -> float:
+    """Maximise the restricted likelihood, which unlike generalised cross-validation holds with more terms than rows."""
+    rows = gram[0, 0]
+    unmix = np.linalg.inv(np.linalg.cholesky(form[1:, 1:]))
+    centred = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:]) / rows
+    sizes, directions = np.linalg.eigh(unmix @ centred @ unmix.T)
+    sizes, signal = np.maximum(sizes, 0), (directions.T @ unmix @ moments[1:]) ** 2
+    penalties = rows * np.logspace(-8, 4, 121)[:, None]
+    # The target is standardised, so its sum of squares is the number of rows.
+    left = np.maximum(rows - (signal / (sizes + penalties)).sum(axis=1), 1e-12 * rows)
+    return float(penalties[np.argmin((rows - 1) * np.log(left) + np.log1p(sizes / penalties).sum(axis=1)), 0])

@@ -1,0 +1,113 @@
+"""Which rows train and which test."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Literal
+
+import numpy as np
+
+from anygood.errors import InputError
+from anygood.fitting.cases import Cases, Index
+from anygood.fitting.estimators import blamed_on
+from anygood.words import count
+
+Scheme = Literal["random", "time", "group"]
+UNIT_NAMES = {"random": "row", "time": "period", "group": "group"}
+MOST_FOLDS = 500
+
+
+@dataclass(frozen=True)
+class Split:
+    train: Cases
+    test: Cases
+
+
+def units(cases: Cases, scheme: Scheme) -> Index:
+    """Number, from 0, what a split keeps whole: rows, periods in order, or groups."""
+    if scheme == "random":
+        return np.arange(len(cases))
+    keys = (cases.source.periods if scheme == "time" else cases.source.groups)[cases.rows]
+    return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+
+
+def hold_out(cases: Cases, scheme: Scheme, share: float, seed: int, gap: int) -> Split:
+    """Split once, as `train_test_split` or `GroupShuffleSplit` would, or at the nearest change of period."""
+    unit = units(cases, scheme)
+    total = int(unit.max()) + 1
+    if scheme == "time" and total > 1:
+        later = len(cases) - np.cumsum(np.bincount(unit))[:-1]
+        start = 1 + int(np.argmin(np.abs(later - math.ceil(share * len(cases)))))
+        return _window(cases, unit, start, total, gap)
+    order, tested = np.random.RandomState(seed).permutation(total), math.ceil(share * total)
+    if tested == total:
+        way_out = "Lower --test-size" if scheme == "random" or total > 1 else "Use --split random"
+        raise InputError(f"{count(total, UNIT_NAMES[scheme])} cannot be split to test on {share:.0%}. {way_out}.")
+    if scheme == "random":
+        # The order of the rows matters to a forest, so it is scikit-learn's too.
+        return Split(cases[order[tested:]], cases[order[:tested]])
+    return _held(cases, unit, order[:tested])
+
+
+def k_folds(cases: Cases, scheme: Scheme, k: int, seed: int, gap: int, least_history: float = 0) -> list[Split]:
+    """Fold as a shuffled `KFold` or `GroupKFold` would, or as `TimeSeriesSplit` over the periods."""
+    unit = units(cases, scheme)
+    total = int(unit.max()) + 1
+    needed = k + (scheme == "time")
+    if total < needed:
+        what = UNIT_NAMES[scheme]
+        raise InputError(f"--cv {k} needs {count(needed, what)}, and there are {total:,}. Use fewer folds.")
+    if scheme == "time":
+        size = max(1, min(total // needed, int(total * (1 - least_history) / k)))
+        return [_window(cases, unit, start, start + size, gap) for start in range(total - k * size, total, size)]
+    return [_held(cases, unit, part) for part in np.array_split(np.random.RandomState(seed).permutation(total), k)]
+
+
+def splitter_folds(cases: Cases, splitter: Any) -> list[Split]:
+    """Ask a scikit-learn splitter, and refuse folds whose test rows could not be pooled."""
+    roles, name = cases.source.roles, type(splitter).__name__
+    by_time = bool(roles.time) and name == "TimeSeriesSplit"
+    if by_time:
+        cases = cases[np.argsort(cases.source.periods[cases.rows], kind="stable")]
+    groups = units(cases, "group") if roles.group else None
+    with blamed_on(splitter, "could not split the rows"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The groups parameter is ignored")
+        pairs = islice(splitter.split(np.zeros((len(cases), 1)), cases.actual, groups), MOST_FOLDS + 1)
+        folds = [Split(cases[np.asarray(train)], cases[np.asarray(test)]) for train, test in pairs]
+    if by_time:
+        periods = cases.source.periods
+        folds = [Split(f.train[periods[f.train.rows] < periods[f.test.rows].min()], f.test) for f in folds]
+    if not 1 <= len(folds) <= MOST_FOLDS or not all(len(fold.train) and len(fold.test) for fold in folds):
+        raise InputError(f"{name} must give 1 to {MOST_FOLDS} folds, each with rows on both sides. Try cv=5.")
+    if any(np.isin(fold.test.rows, fold.train.rows).any() for fold in folds):
+        raise InputError(f"{name} tests rows that it also trains on. Use a splitter that keeps them apart.")
+    if np.bincount(np.concatenate([fold.test.rows for fold in folds])).max() > 1:
+        raise InputError(
+            f"{name} tests some rows more than once, which would overstate the evidence. "
+            "Use a splitter that tests a row once, such as KFold."
+        )
+    return folds
+
+
+def scheme_of(folds: list[Split]) -> Scheme:
+    """Tell what a splitter's folds keep apart."""
+    source = folds[0].train.source
+    if source.roles.time and all(source.periods[f.train.rows].max() < source.periods[f.test.rows].min() for f in folds):
+        return "time"
+    if source.roles.group and not any(
+        np.isin(source.groups[fold.test.rows], source.groups[fold.train.rows]).any() for fold in folds
+    ):
+        return "group"
+    return "random"
+
+
+def _held(cases: Cases, unit: Index, tested: Index) -> Split:
+    test = np.isin(unit, tested)
+    return Split(cases[~test], cases[test])
+
+
+def _window(cases: Cases, period: Index, start: int, stop: int, gap: int) -> Split:
+    if gap >= start:
+        raise InputError(f"--gap {gap} leaves nothing to train on: the test starts after {count(start, 'period')}.")
+    return Split(cases[period < start - gap], cases[(period >= start) & (period < stop)])

@@ -1,0 +1,172 @@
+"""Cross-validation inside the training rows, within a fixed budget. Every choice of model is made here."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.fitting.basis import learn_basis
+from anygood.fitting.cases import Cases, Floats, Index
+from anygood.fitting.encoding import learn_encoding
+from anygood.fitting.layout import dated
+from anygood.fitting.learners import Learner
+from anygood.fitting.splits import Scheme, Split, k_folds, units
+
+Loss = Callable[[pl.DataFrame, Floats], Floats]
+
+MOST_ROWS = 20_000
+FOLDS = 5
+# Rows times folds, once boosting or a user's estimator takes part.
+COSTLY_BUDGET = 40_000
+# A polynomial that nobody asked for has at most this many terms, and at least this many rows for each.
+MOST_UNASKED_TERMS, ROWS_PER_TERM = 200, 3
+LEAST_ROWS = 5
+BLOCKS = {"random": 100, "group": 100, "time": 20}
+
+
+@dataclass(frozen=True)
+class Validation:
+    """A learner's record over some folds."""
+
+    cases: Cases
+    predicted: Floats
+    # Per fold.
+    train_rows: list[int]
+    train_rmse: list[float]
+
+    @property
+    def rmse(self) -> float:
+        return self.cases.rmse(self.predicted)
+
+    @property
+    def error(self) -> Floats:
+        return self.cases.actual - self.predicted
+
+    @property
+    def fitted_rmse(self) -> float:
+        return math.sqrt(np.mean(np.square(self.train_rmse)))
+
+
+@dataclass
+class Trial:
+    """Tries learners on the same folds of the training rows, each at most once."""
+
+    train: Cases
+    scheme: Scheme
+    seed: int
+    gap: int
+    costly: bool
+    loss: Loss | None
+    show: Callable[[str], None]
+    failures: dict[Learner, str] = field(default_factory=dict)
+    _done: dict[tuple[Learner, int, float], tuple[Floats, int, float]] = field(default_factory=dict)
+
+    @cached_property
+    def cases(self) -> Cases:
+        cases = dated(self.train) if self.scheme == "time" else self.train
+        if len(cases) <= MOST_ROWS:
+            return cases
+        return cases[np.sort(np.random.default_rng(self.seed).choice(len(cases), MOST_ROWS, replace=False))]
+
+    @cached_property
+    def folds(self) -> list[Split]:
+        if len(self.cases) < LEAST_ROWS:
+            return []
+        total = int(units(self.cases, self.scheme).max()) + 1
+        # Short histories would favour simple models, so windows of time start from half of the periods.
+        k = min(FOLDS, total // 2, total - self.gap - 1) if self.scheme == "time" else min(FOLDS, total)
+        try:
+            folds = k_folds(self.cases, self.scheme, k, self.seed, self.gap, 0.5) if k and total > 1 else []
+        except InputError:
+            return []
+        return folds[::-1][: COSTLY_BUDGET // len(self.cases) if self.costly else FOLDS]
+
+    def validate(self, learner: Learner, share: float = 1.0, folds: int = FOLDS) -> Validation | None:
+        """Fit on a share of each fold's training rows. Give None where that cannot be done."""
+        used = self.folds[:folds]
+        if not used or learner in self.failures:
+            return None
+        try:
+            predicted, rows, fitted = zip(*(self._run(learner, at, share) for at in range(len(used))), strict=True)
+        except InputError as error:
+            if share == 1:
+                self.failures[learner] = str(error)
+            return None
+        cases = Cases(self.cases.source, np.concatenate([fold.test.rows for fold in used]))
+        validation = Validation(cases, np.concatenate(predicted), list(rows), list(fitted))
+        return validation if math.isfinite(validation.rmse) else None
+
+    def block_sums(self, cases: Cases, values: Floats) -> Floats:
+        """Add weighted values within blocks that are about independent: stretches of time, or dealt rows or groups."""
+        unit, most = units(cases, self.scheme), BLOCKS[self.scheme]
+        total = int(unit.max()) + 1
+        block = unit * min(most, total) // total if self.scheme == "time" else unit % most
+        return np.bincount(block, cases.weight * values).astype(np.float64)
+
+    def standard_error(self, cases: Cases, values: Floats) -> float:
+        """Give the standard error of the values' mean."""
+        sums = self.block_sums(cases, values - cases.mean(values))
+        return math.sqrt((sums**2).sum() * len(sums) / max(1, len(sums) - 1)) / len(cases)
+
+    def affords(self, learner: Learner) -> int:
+        """Count the terms of a polynomial, or give 0 where it is too large to try unasked."""
+        try:
+            encoding = learn_encoding(self.cases, learner.features)
+            if len(encoding.numbers) > MOST_UNASKED_TERMS:
+                return 0
+            terms = len(learn_basis(self.cases, encoding, learner.degree, learner.kind != "squares"))
+        except InputError:
+            return 0
+        return terms if terms <= min(MOST_UNASKED_TERMS, len(self.cases) / ROWS_PER_TERM) else 0
+
+    def contenders(self, auto: Learner) -> list[Learner]:
+        """List what `auto` chooses from, simplest first."""
+        linear, square = (Learner("poly", auto.features, degree) for degree in (1, 2))
+        terms = self.affords(linear)
+        return [
+            *([linear] if terms else []),
+            Learner("ridge", auto.features),
+            *([square] if self.affords(square) > terms else []),
+            Learner("boosting", auto.features),
+        ]
+
+    def settle(self, learner: Learner) -> Learner:
+        """Replace `auto` with the simplest contender that is within a standard error of the best."""
+        if learner.kind != "auto":
+            return learner
+        tried = {each: record for each in self.contenders(learner) if (record := self.validate(each))}
+        if not tried:
+            raise InputError("The training rows are too few for --model auto to compare models. Use --model linear.")
+        cases = next(iter(tried.values())).cases
+        losses = {each: row_losses(cases, record.predicted, self.loss) for each, record in tried.items()}
+        least = min(losses.values(), key=cases.mean)
+        excess = {each: own - least for each, own in losses.items()}
+        return next(each for each, more in excess.items() if cases.mean(more) <= self.standard_error(cases, more))
+
+    def _run(self, learner: Learner, at: int, share: float) -> tuple[Floats, int, float]:
+        if (learner, at, share) not in self._done:
+            self.show(f"Validating {learner.name}, fold {at + 1} of {len(self.folds)}")
+            fold = self.folds[at]
+            train = fold.train if share == 1 else fold.train[self._first(fold.train, share)]
+            engine = learner.fit(train, self.seed)
+            self._done[learner, at, share] = engine.predict(fold.test), len(train), train.rmse(engine.predict(train))
+        return self._done[learner, at, share]
+
+    def _first(self, cases: Cases, share: float) -> Index:
+        """Pick a share of the rows: the latest, or random rows or groups. A larger share holds the smaller."""
+        unit = units(cases, self.scheme)
+        turn = -unit if self.scheme == "time" else np.random.default_rng(self.seed).permutation(unit.max() + 1)[unit]
+        rows = math.ceil(share * len(cases))
+        return np.flatnonzero(turn <= np.partition(turn, rows - 1)[rows - 1])
+
+
+def row_losses(cases: Cases, predicted: Floats, loss: Loss | None) -> Floats:
+    if loss is None:
+        return (cases.actual - predicted) ** 2
+    losses = np.asarray(loss(cases.source.frame[cases.rows], predicted), dtype=np.float64)
+    # A cost that no model can change, such as a percentage of a zero actual, must not decide.
+    return np.where(np.isfinite(losses) | ~np.isfinite(predicted), losses, 0.0)
