@@ -1,0 +1,93 @@
+"""Long format, with one row per model and case, becomes one column per model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.reading.names import distinct
+from anygood.reading.table import Table, table_of
+from anygood.roles import OWN, ROW, SPLIT, Bounds, Roles
+from anygood.words import cell, listing
+
+MOST_MODELS = 200
+_CASE, _TURN = OWN + "case", OWN + "turn"
+
+
+def check_models(found: int) -> None:
+    if found > MOST_MODELS:
+        raise InputError(f"There are {found:,} models, and the limit is {MOST_MODELS}. Compare fewer at a time.")
+
+
+def widen(table: Table, roles: Roles, model_column: str) -> tuple[Table, Roles]:
+    if len(roles.predicted) != 1:
+        raise InputError("With --model-column, one column holds the predictions. Name it with --predicted.")
+    [(own, predicted)] = roles.predicted.items()
+    frame = table.whole().with_columns(pl.col(model_column).cast(pl.String))
+    if frame[model_column].has_nulls():
+        raise InputError(f"Column {model_column!r} names no model on some rows. Fill it in, or remove those rows.")
+    models = frame[model_column].unique(maintain_order=True).to_list()
+    check_models(len(models))
+    bounds = roles.bounds.get(own, ())
+    values = [predicted, *(name for pair in bounds for name in (pair.lower, pair.upper))]
+    others = [name for name in frame.columns if name not in (*values, model_column, ROW)]
+    frame = _with_cases(frame, roles, model_column, others)
+    varies = frame.group_by(_CASE).agg(pl.col(others).drop_nulls().n_unique() > 1).select(pl.col(others).any())
+    shared = [name for name in others if not varies[name].item()]
+    needed = [
+        roles.actual,
+        roles.weight,
+        roles.cost_over,
+        roles.cost_under,
+        *roles.by,
+        *roles.group,
+        *roles.time,
+        SPLIT,
+    ]
+    if differ := [name for name in others if name in needed and name not in shared]:
+        what = "The split" if differ[0] == SPLIT else f"Column {differ[0]!r}"
+        raise InputError(f"{what} differs between models for the same case. Name each case's column with --id.")
+    wide = frame.group_by(_CASE, maintain_order=True).agg(pl.col(*shared, ROW).drop_nulls().first())
+    labels = [f"{model} {name}" if name != predicted else model for model in models for name in values]
+    free = iter(distinct([*wide.columns, *labels])[wide.width :])
+    columns, intervals = {}, {}
+    for (model,), rows in frame.partition_by(model_column, as_dict=True).items():
+        names = {name: next(free) for name in values}
+        wide = wide.join(rows[[_CASE, *values]].rename(names), on=_CASE, how="left", maintain_order="left")
+        columns[model] = names[predicted]
+        if given := [pair for pair in bounds if rows[pair.lower].count()]:
+            intervals[model] = tuple(Bounds(names[pair.lower], names[pair.upper], pair.level) for pair in given)
+    result = table_of(wide.drop(_CASE), table.name)
+    result.paths, result.notes, result.dropped = table.paths, table.notes, table.dropped
+    features = tuple(name for name in roles.features if name in shared)
+    return result, replace(roles, predicted=columns, bounds=intervals, features=features)
+
+
+def _with_cases(frame: pl.DataFrame, roles: Roles, model: str, others: Sequence[str]) -> pl.DataFrame:
+    """Number the cases, so that the rows of one case share a number."""
+    when = [*roles.group, *roles.time, *([roles.cutoff] if roles.cutoff else [])]
+    for keys in ([roles.id], [roles.id, *when]) if roles.id else (), (when,) if roles.time else ():
+        for key in keys:
+            if not frame[list(dict.fromkeys([model, *key]))].is_duplicated().any():
+                return frame.with_columns(pl.col(ROW).min().over(list(dict.fromkeys(key))).alias(_CASE))
+    key = [name for name in others if name == roles.actual or _is_shared(frame, model, name)]
+    if frame[[model, *key]].is_duplicated().any():
+        # Rows that look alike can be paired by position only if every model lists the same cases in the same order.
+        first, *rest = (rows[key] for rows in frame.partition_by(model))
+        if not all(first.equals(rows) for rows in rest):
+            twin = frame.filter(frame[[model, *key]].is_duplicated()).row(0, named=True)
+            alike = listing(f"{name} {cell(twin[name])}" for name in key if name != SPLIT)
+            raise InputError(
+                f"Cannot pair the models' rows: {twin[model]!r} has several with {alike}. "
+                "Name the column that tells the cases apart with --id."
+            )
+        frame, key = frame.with_columns(pl.int_range(pl.len()).over(model).alias(_TURN)), [_TURN]
+    return frame.with_columns(pl.col(ROW).min().over(key).alias(_CASE))
+
+
+def _is_shared(frame: pl.DataFrame, model: str, name: str) -> bool:
+    """Tell a column that describes the case from one that belongs to the model, such as its error or run time."""
+    values = [rows[name].unique() for rows in frame[[model, name]].partition_by(model)]
+    fullest = max(values, key=len)
+    return all(own.is_in(fullest.implode(), nulls_equal=True).mean() > 0.5 for own in values)  # type: ignore[operator]

@@ -1,0 +1,55 @@
+"""Column names: tidied, matched to the user's spelling, and taken apart into words."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from anygood.errors import InputError
+from anygood.options import suggestion
+from anygood.words import listing
+
+INDEX = "index"
+
+
+def tidy(name: object) -> str:
+    text = "" if name is None else unicodedata.normalize("NFC", str(name))
+    return " ".join(re.sub("[\ufeff\u200b\0]", "", text).split())
+
+
+def distinct(raw: Iterable[object]) -> list[str]:
+    """Give every column a name of its own. pandas and R leave their index unnamed."""
+    names: dict[str, None] = {}
+    for position, given in enumerate(raw):
+        name = base = tidy(given) or (f"column_{position + 1}" if position else INDEX)
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{base} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def words(name: str) -> list[str]:
+    """Split `Predicted_Sales`, `predictedSales` or `Prévu` into plain lower-case words."""
+    plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
+
+
+def matches(name: str, available: Sequence[str]) -> list[str]:
+    """Find the columns that a name could mean, by the closest kind of likeness that finds any."""
+    if tidy(name) in available:
+        return [tidy(name)]
+    for key in (lambda text: tidy(text).casefold(), lambda text: re.sub(r"[\s_]", "", tidy(text).casefold())):
+        if found := [column for column in available if key(column) == key(name)]:
+            return found
+    return []
+
+
+def find_column(name: str, available: Sequence[str]) -> str:
+    """Resolve the user's spelling of a column, whatever its case and stray spaces."""
+    found = matches(name, available)
+    if len(found) > 1:
+        raise InputError(f"{name!r} could be {listing(map(repr, found), last='or')}. Give the exact name.")
+    if not found:
+        raise InputError(f"There is no column {name!r}.{suggestion(name, available)}")
+    return found[0]

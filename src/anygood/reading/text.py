@@ -1,0 +1,53 @@
+"""A text file of any encoding and line end, as blocks of whole lines in UTF-8."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from anygood.errors import InputError
+
+FIRST_BYTES, BLOCK_BYTES = 2**20, 12 * 2**20
+LONGEST_LINE = 16 * 2**20
+_SAMPLE_BYTES = 2**16
+
+
+def lines_of(stream: IO[bytes], name: str) -> Iterator[bytes]:
+    """Give blocks that end with a line feed, but for the last if the file does not."""
+    decoder, rest, size = None, b"", FIRST_BYTES
+    while True:
+        # Reading on to the line's end spares most blocks a copy.
+        block = stream.read(size) + stream.readline(_SAMPLE_BYTES)
+        last = len(block) < size
+        # ASCII reads the same in every encoding, so the first block with anything else is the one to ask about.
+        if decoder is None and (not block.isascii() or b"\0" in block[:_SAMPLE_BYTES]):
+            decoder = codecs.getincrementaldecoder(_encoding(block, name))()
+        if decoder is not None:
+            try:
+                block = decoder.decode(block, last).encode()
+            except UnicodeError:
+                raise InputError(f"{name} mixes text encodings, or is cut short. Save it again as UTF-8.") from None
+        block = rest + block
+        if b"\r" in block:
+            held = b"\r" if block.endswith(b"\r") and not last else b""
+            block = block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
+        end = len(block) if last else block.rfind(b"\n") + 1
+        block, rest = block[:end], block[end:]
+        if len(rest) > LONGEST_LINE:
+            raise InputError(f"{name} has a line of over {LONGEST_LINE >> 20} MB. Each case should be one line.")
+        if block:
+            yield block
+        if last:
+            return
+        size = BLOCK_BYTES
+
+
+def _encoding(block: bytes, name: str) -> str:
+    import chardet
+
+    telling = re.search(rb"[^\x01-\x7f]", block)
+    start = block.rfind(b"\n", 0, telling.start()) + 1 if telling else 0
+    encoding = chardet.detect(block[start:], encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    if encoding["encoding"] is None:
+        raise InputError(f"{name} is not a table. Save it as CSV, Excel, Parquet, Arrow or JSON.")
+    return encoding["encoding"]
