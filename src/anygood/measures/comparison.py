@@ -74,8 +74,14 @@ def compare(plan: Plan, sums: dict[str, Sums]) -> list[Difference]:
 
 
 def decide(
-    pricing: Pricing, scores: dict[str, Scores], differences: list[Difference], context: str | None, currency: Unit
+    pricing: Pricing,
+    scores: dict[str, Scores],
+    differences: list[Difference],
+    chosen: str | None,
+    domain: str | None,
+    currency: Unit,
 ) -> Decision:
+    """Rank the models. `chosen` is the one that cross-validation picked, where they were fitted here."""
     ranking = rank(scores, pricing.metric)
     first = ranking[0]
     rivals = [d.b if d.a == first else d.a for d in differences if first in (d.a, d.b) and d.winner != first]
@@ -88,6 +94,9 @@ def decide(
     elif differences:
         ahead, behind = (scores[name][pricing.metric].value or 0.0 for name in ranking[:2])
         text = f"{first} wins: its {by} is {percent(1 - ahead / behind)} below that of the next best, {ranking[1]}."
+    if text and chosen and chosen != first:
+        text += f" The verdict is about {chosen}, which did best in cross-validation on the training rows."
+    context = domain_context(domain, scores[chosen or first]["r2"].value)
     picks = _other_picks(scores, first, currency) if pricing.given else []
     winner = first if differences and not rivals else None
     return Decision(pricing.metric, why(pricing), ranking, winner, text, picks, context)

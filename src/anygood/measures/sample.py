@@ -70,8 +70,10 @@ class Sample:
         return np.bincount(self.rows[BLOCK].to_numpy(), values, int(np.prod(self.plan.shape)))
 
     def where(self, mask: Array) -> "Sample":
-        rows = self.rows.filter(mask)
-        return Sample(self.plan, rows, round(rows[STANDS_FOR].sum()))
+        return Sample(self.plan, self.rows.filter(mask), self.count(mask))
+
+    def count(self, mask: Array) -> int:
+        return round(float(self.rows[STANDS_FOR].to_numpy() @ mask))
 
     @cached_property
     def lot(self) -> Array:

@@ -128,14 +128,14 @@ def span(low: Any, high: Any) -> str:
     return f"{cell(low)} to {cell(high)}"
 
 
-def worst_rows(plan: Plan, model: str, rows: pl.DataFrame, most: int, numbered: bool) -> list[Miss]:
+def worst_rows(plan: Plan, model: str, rows: pl.DataFrame, most: int) -> list[Miss]:
     roles, rows = plan.roles, rows.sort(KEY, ROW).head(most)
     actual, predicted = rows[roles.actual].to_numpy(), rows[roles.predicted[model]].to_numpy()
     costs = plan.pricing.cost(rows, actual, predicted).tolist() if plan.pricing.given else [None] * rows.height
     answers = {roles.actual, *roles.predicted.values()}
     return [
         Miss(
-            row[ROW] if numbered else None,
+            row[ROW] if plan.numbered else None,
             y,
             p,
             y - p,

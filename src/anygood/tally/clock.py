@@ -1,6 +1,7 @@
 """Turns time columns into whole ticks, and knows how long a period and a season are."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from anygood.roles import OWN
 from anygood.tally.smallest import KEY
 from anygood.tally.terms import Array
-from anygood.words import count
+from anygood.words import cell, count
 
 TICK = OWN + "tick"
 # The place of a row in the input, which stands for time where a season or horizon comes without a time column.
@@ -130,3 +131,8 @@ def _seasons(dials: tuple[Dial, ...], span: int) -> dict[int, str]:
         part, daily_periods = "hour" if last.step == HOUR else "time", round(DAY / last.step)
         return {daily_periods: f"the same {part} the day before", 7 * daily_periods: f"the same {part} last week"}
     return {DAY: {7: "the same day last week"}, 7 * DAY: {52: "the same week last year"}}.get(round(last.step), {})
+
+
+def moment(column: str, value: object) -> str:
+    """Name a point in time: a date speaks for itself, and a number needs its column."""
+    return cell(value) if isinstance(value, date) else f"{'row' if column == ORDER else column} {cell(value)}"

@@ -12,7 +12,7 @@ from anygood.tally.pricing import Pricing
 from anygood.tally.screen import TEST, TRAIN, weights
 from anygood.tally.segments import Cut
 from anygood.tally.smallest import fingerprint
-from anygood.tally.source import Source
+from anygood.tally.source import LocalSource, Source
 from anygood.tally.survey import Survey
 from anygood.tally.terms import Array
 
@@ -35,6 +35,8 @@ class Plan:
     time_edges: dict[str, Array] = field(default_factory=dict)
     # The columns by which a test row is the same case as a training row.
     twin_columns: tuple[str, ...] = ()
+    # Whether ROW is a row's place in the input, and not just a unique number.
+    numbered: bool = True
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -68,6 +70,7 @@ def make_plan(source: Source, roles: Roles, options: Options) -> Plan:
     twins = twins or [column for column in roles.predicted.values() if column in source.trained_columns]
     worst = max(WORST_ROWS, options.worst)
     plan = Plan(roles, pricing, options.tolerance, worst, tuple(cuts.values()), twin_columns=tuple(twins))
+    plan = replace(plan, numbered=isinstance(source, LocalSource))
     if not (roles.time or banded or pricing.given):
         return plan
     survey = source.reduce(Survey(roles), Survey(roles).columns)

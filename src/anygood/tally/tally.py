@@ -1,6 +1,7 @@
 """The one pass over all rows. A tally stays small however many it has seen, and two tallies add."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -32,7 +33,8 @@ class Tally:
         # Chosen by hash, so that the copies of a case, and the rows of a group, are kept or dropped together.
         self.twins = Smallest(SAMPLE_ROWS, [IN_TEST])
         self.groups = Smallest(SAMPLE_ROWS, [IN_TEST])
-        self.period: list[object] = []
+        self.period: list[Any] = []
+        self.largest_miss: dict[tuple[str, str], float] = {}
 
     def add(self, batch: pl.DataFrame) -> None:
         roles = self.plan.roles
@@ -74,7 +76,7 @@ class Tally:
             sums[name] = np.zeros(cells) if values is None else np.bincount(block, values, cells)
             if plan.cuts and name in SEGMENT_TERMS:
                 by_segment[name] = np.zeros(rows.height) if values is None else values.astype(float, copy=False)
-        self._add_sums((part, model), Sums(sums, centre, pairs.error_centre))
+        self._add_sums((part, model), Sums(sums, centre, pairs.error_centre), float(pairs.miss.max()))
         if part == TEST:
             self.worst[model].offer(rows, -pairs.miss)
             for cut in plan.cuts:
@@ -90,15 +92,16 @@ class Tally:
             squared = rows.select(**{ERROR + name: (actual - pl.col(p)) ** 2 for name, p in roles.predicted.items()})
             self.twins.offer(counts.hstack(squared), fingerprint(rows, [*self.plan.twin_columns, roles.actual]))
 
-    def _add_sums(self, key: tuple[str, str], sums: Sums) -> None:
+    def _add_sums(self, key: tuple[str, str], sums: Sums, largest_miss: float) -> None:
+        self.largest_miss[key] = max(largest_miss, self.largest_miss.get(key, 0.0))
         with np.errstate(all="ignore"):
             self.sums[key] = self.sums[key] + sums if key in self.sums else sums
 
     def _add_segments(self, key: tuple[str, str], sums: pl.DataFrame) -> None:
         self.segments[key] = add_up([self.segments[key], sums]) if key in self.segments else sums
 
-    def _extend_period(self, times: list[object]) -> None:
-        known = sorted(time for time in self.period + times if time is not None)  # type: ignore[type-var]
+    def _extend_period(self, times: list[Any]) -> None:
+        known = sorted(time for time in self.period + times if time is not None)
         self.period = known[:1] + known[-1:]
 
     def merge(self, other: "Tally") -> None:
@@ -106,7 +109,7 @@ class Tally:
         self.totals.update(other.totals)
         self._extend_period(other.period)
         for key, sums in other.sums.items():
-            self._add_sums(key, sums)
+            self._add_sums(key, sums, other.largest_miss[key])
         for key, segments in other.segments.items():
             self._add_segments(key, segments)
         for mine, theirs in zip(self._selections(), other._selections(), strict=True):

@@ -35,14 +35,40 @@ SCORED = [METRICS[part.name] for part in fields(Score)[1:]]
 NEEDED = sorted({"zero_actual"}.union(*(terms_of(m.formula) for m in SCORED if m.formula)) - {"weight"})
 
 
-def score_arrays(actual: Array, predicted: Array, weight: Array | None) -> Score:
+def score(actual: Any, predicted: Any, weight: Any = None) -> Score:
+    """Give the main scores, with no intervals or findings. Missing values are refused.
+
+    Examples
+    --------
+    >>> score([10, 20], [13, 19]).mae
+    2.0
+    """
+    given = {"actual": actual, "predicted": predicted} | ({} if weight is None else {"weight": weight})
+    if not all(type(each) is np.ndarray and each.ndim == 1 and each.shape == actual.shape for each in given.values()):
+        from anygood.reading.frames import check_pairing
+
+        check_pairing(given)
+    return _score(*(_numbers(values, name) for name, values in given.items()))
+
+
+def _numbers(values: Any, name: str) -> Array:
+    try:
+        array = np.ma.filled(values.astype(float), np.nan) if hasattr(values, "filled") else np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError
+        return (array.astype(float) if array.dtype.kind == "O" else array).reshape(-1)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold numbers only, with none missing. anygood.check can read others.") from None
+
+
+def _score(actual: Array, predicted: Array, weight: Array | None = None) -> Score:
     n = len(actual)
     if not n:
         raise InputError("There are no rows to score.")
     if weight is not None and not weight.min() > 0:
         if not (weight >= 0).all() or not weight.any():
             raise InputError("Weights must be zero or more, with none missing and at least one above zero.")
-        return score_arrays(actual[weight > 0], predicted[weight > 0], weight[weight > 0])
+        return _score(actual[weight > 0], predicted[weight > 0], weight[weight > 0])
     centre = centre_of(actual)
 
     def add_up(starts: range) -> Array:

@@ -1,0 +1,3 @@
+from anygood.cli import main
+
+raise SystemExit(main())

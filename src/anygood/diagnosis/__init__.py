@@ -1,0 +1,1 @@
+"""Names what is wrong with a model, and gives the verdict."""

@@ -1,0 +1,76 @@
+"""Predictions run too high or too low throughout."""
+
+import numpy as np
+
+from anygood.diagnosis.chance import ALPHA, clipped
+from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
+from anygood.result import Finding
+from anygood.words import percent
+
+# In units of the RMSE.
+MATERIAL_BIAS = 0.2
+
+
+def find(evidence: Evidence) -> Finding | None:
+    bias, scene, error = evidence.scores["bias"], evidence.scene, clipped(evidence.error)
+    if bias.low is None or bias.value is None:
+        raise CannotRun(bias.reason)
+    weight = scene.chance.weight * scene.judged
+    typical = weight @ error / weight.sum()
+    if abs(bias.value) < MATERIAL_BIAS * _rmse_without_outliers(evidence) or not bias.excludes(0):
+        return None
+    if typical * np.sign(bias.value) < MATERIAL_BIAS * 0.75 * _rmse_without_outliers(evidence):
+        return None
+    after = error - (typical if not scene.pooled else scene.chance.weight @ error)
+    if scene.chance.of(scene.judged * 1.0, error, after, 1) >= ALPHA:
+        return None
+    _rule_out_one_place(evidence, typical)
+    text = f"Predicts {evidence.direction(bias.value)} on average"
+    factor = proportion(evidence)
+    if factor is not None:
+        text += f": actual values run about {percent(abs(factor))} {'above' if factor > 0 else 'below'} the predictions"
+    share, data = bias.value**2 / evidence.value("mse"), {"bias": bias, "proportion": factor}
+    if _suits_the_cost(evidence):
+        text += ". Under your cost that is the cheaper side to err on."
+        return Finding("bias", "info", text, "Keep it, but do not read the predictions as averages.", data, share)
+    step = f"{'Raise' if bias.value > 0 else 'Lower'} the predictions, or retrain on rows more like these."
+    return Finding("bias", "warning", text + ".", step, data, share)
+
+
+def _rmse_without_outliers(evidence: Evidence) -> float:
+    return float(np.sqrt(evidence.scene.chance.weight @ clipped(evidence.error) ** 2))
+
+
+def _rule_out_one_place(evidence: Evidence, typical: float) -> None:
+    try:
+        search = evidence.search
+    except CannotRun:
+        return
+    for effect in search.effects:
+        if effect.kind == "bias" and (inside := effect.pattern.inside) is not None:
+            least = min(search.mean(clipped(evidence.error), side) / typical for side in (inside, ~inside))
+            if least < 0.4 and (least < 0.15 or effect.share > typical**2 / evidence.value("mse")):
+                raise Symptom(effect.pattern.code)
+
+
+def proportion(evidence: Evidence) -> float | None:
+    """Give the one percentage that accounts for both the bias and a tilt along the prediction, if there is one."""
+    try:
+        tilts = evidence.search.found("shape")
+    except CannotRun:
+        return None
+    weight, predicted, error = evidence.scene.chance.weight, evidence.predicted, evidence.error
+    if not tilts or (predicted.min() < 0 < predicted.max() and abs(weight @ predicted) < predicted.std()):
+        return None
+    factor = (weight @ (predicted * error)) / (weight @ predicted**2)
+    both = (weight @ error) ** 2 + weight @ tilts[0].fitted ** 2
+    return float(factor) if factor**2 * (weight @ predicted**2) > 0.85 * both else None
+
+
+def _suits_the_cost(evidence: Evidence) -> bool:
+    pricing, test = evidence.tally.plan.pricing, evidence.test
+    if pricing.metric == "rmse":
+        return False
+    predicted = test.predicted(evidence.model)
+    now, unbiased = (pricing.cost(test.rows, test.actual, predicted + shift) for shift in (0, evidence.value("bias")))
+    return bool(test.weight @ now <= test.weight @ unbiased)

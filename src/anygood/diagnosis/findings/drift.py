@@ -1,0 +1,71 @@
+"""The error changes over time."""
+
+from typing import Any
+
+import numpy as np
+
+from anygood.diagnosis.evidence import CannotRun, Evidence
+from anygood.diagnosis.findings.lucky_split import explained
+from anygood.diagnosis.findings.no_skill import lacks_skill
+from anygood.measures.baselines import saving
+from anygood.result import Finding
+from anygood.tally.clock import moment
+from anygood.tally.terms import Array, Sums
+from anygood.words import number
+
+STEP = "Find out what changed then, and retrain on recent rows."
+
+
+def find(evidence: Evidence) -> Finding | None:
+    if not evidence.roles.time:
+        raise CannotRun("It needs a time column: give --time.")
+    search, test, unit = evidence.search, evidence.test, evidence.unit
+    if evidence.scene.chance.periods is None or test.ticks is None:
+        raise CannotRun("There are too few periods.")
+    if not (effects := search.found("drift")):
+        return _since_training(evidence)
+    effect = effects[0]
+    later = effect.pattern.inside
+    assert later is not None
+    at: Any = test.rows[evidence.roles.time[0]][int(np.flatnonzero(later)[test.ticks[later].argmin()])]
+    when = moment(evidence.roles.time[0], at)
+    bias, miss = ([search.mean(v, side) for side in (~later, later)] for v in (evidence.error, np.abs(evidence.error)))
+    slowly = "steadily " if effect.pattern.form == "line" else ""
+    if effect.kind == "bias":
+        text = f"The error {slowly}shifted: {evidence.direction(bias[0])} on average before {when}, {evidence.direction(bias[1])} from then on."
+    else:
+        verb = "grew" if miss[1] > miss[0] else "shrank"
+        text = f"The error {slowly}{verb}: the average miss was {number(miss[0])} before {when}, and {unit(miss[1])} from then on."
+    lost = miss[1] > miss[0] and _lost_skill(evidence, later)
+    if lost:
+        text += " Since then the model is no better than predicting the mean."
+    data = {"kind": effect.kind, "at": at, "bias": bias, "mae": miss, "chance": effect.chance}
+    return Finding("drift", "serious" if lost else "warning", text, STEP, data, sum(each.share for each in effects))
+
+
+def _lost_skill(evidence: Evidence, later: Array) -> bool:
+    known, rows, pricing = evidence.train or evidence.test, evidence.test.where(later), evidence.tally.plan.pricing
+    guesses = {"before": float(np.average(known.actual, weights=known.weight)), "after": rows.predicted(evidence.model)}
+    costs = {name: rows.by_block(rows.weight * pricing.cost(rows.rows, rows.actual, p)) for name, p in guesses.items()}
+    gain = saving(rows.blocks, Sums(costs), pricing.metric)
+    if gain.high is None and gain.value is not None:
+        # A recent change spans too few stretches of time for an interval, but each of them can still show it.
+        seen = costs["before"] > 0
+        return bool(seen.sum() > 1 and (costs["after"][seen] > costs["before"][seen]).all())
+    return lacks_skill(gain)
+
+
+def _since_training(evidence: Evidence) -> Finding | None:
+    try:
+        if not evidence.harder_test_rows:
+            return None
+    except CannotRun:
+        return None
+    explained(evidence)
+    gap, at = evidence.gap, evidence.tally.period[0]
+    text = (
+        f"RMSE rose from {number(gap.train)} in training to {evidence.unit(gap.test)} from "
+        f"{moment(evidence.roles.time[0], at)} on. A plain model suffers alike, so the later rows are harder."
+    )
+    data = {"kind": "size", "at": at, "rmse": [gap.train, gap.test]}
+    return Finding("drift", "warning", text, STEP, data, 1 - (gap.train / gap.test) ** 2)

@@ -1,0 +1,46 @@
+"""The model does no better than a guess that needs no model."""
+
+from anygood.diagnosis.evidence import CannotRun, Evidence
+from anygood.measures.metrics import METRICS
+from anygood.result import Baseline, Estimate, Finding
+from anygood.words import number
+
+USEFUL_GAIN = 0.05
+# A gain this small is rounding, however sure.
+SURE_GAIN = 1e-6
+
+
+def has_skill(gain: Estimate) -> bool:
+    return gain.low is not None and gain.low > SURE_GAIN
+
+
+def lacks_skill(gain: Estimate) -> bool:
+    return gain.high is not None and gain.high < USEFUL_GAIN and not has_skill(gain)
+
+
+def find(evidence: Evidence) -> Finding | None:
+    baseline = evidence.baseline
+    if lacks_skill(baseline.gain) or (baseline.value == 0 and not evidence.exact and evidence.scores.n >= 5):
+        step = "Do not rely on it. Check that the right columns are paired, then look for features that carry signal."
+        return _finding(baseline, "", step)
+    for naive in evidence.baselines:
+        if not naive.fair and lacks_skill(naive.gain):
+            step = (
+                "If that value is known when you predict, use it as a feature. Give --horizon to make this a fair test."
+            )
+            return _finding(naive, " That value may not be known in time, so this does not count against it.", step)
+    if baseline.gain.low is None:
+        raise CannotRun(baseline.gain.reason)
+    return None
+
+
+def _finding(baseline: Baseline, caveat: str, step: str) -> Finding:
+    worse = baseline.gain.value is None or (baseline.gain.high or 0) < -SURE_GAIN
+    label = "cost" if baseline.metric == "cost" else METRICS[baseline.metric].label
+    sign = "%" if METRICS[baseline.metric].unit == "percent" else ""
+    text = (
+        f"{'Worse' if worse else 'No better'} than {baseline.text}: "
+        f"{label} {number(baseline.model_value)}{sign} against {number(baseline.value)}{sign}.{caveat}"
+    )
+    data = {"baseline": baseline.name, "metric": baseline.metric, "gain": baseline.gain}
+    return Finding("no_skill", "serious" if baseline.fair else "info", text, step, data, 1.0 if baseline.fair else 0.0)

@@ -1,0 +1,101 @@
+"""A few rows make up much of the error, or one row makes the whole score."""
+
+import math
+
+import numpy as np
+
+from anygood.diagnosis.chance import ALPHA, CLIP, robust_scale
+from anygood.diagnosis.evidence import Evidence
+from anygood.measures.sample import STANDS_FOR
+from anygood.result import Finding
+from anygood.roles import OWN, ROW
+from anygood.tally.terms import Array
+from anygood.words import cell, count, listing, number, percent
+
+MATERIAL_SHARE, FEW, SMALL_TABLE, NAMED = 0.2, 0.06, 30, 20
+
+
+def find(evidence: Evidence) -> Finding | None:
+    test, unit = evidence.test, evidence.unit
+    far = _far_out(evidence)[evidence.scene.judged]
+    error, weight = evidence.error[evidence.scene.judged], test.weight
+    if not far.any() or far.all():
+        return _lone_row(evidence)
+    mae, mse = (np.average(values[~far], weights=weight[~far]) for values in (np.abs(error), error**2))
+    share = float(weight[far] @ error[far] ** 2 / (weight @ error**2))
+    if share < MATERIAL_SHARE or weight[far].sum() > max(FEW, 1.5 / len(far)) * weight.sum():
+        return _lone_row(evidence)
+    stands_for = test.rows[STANDS_FOR].to_numpy()[far]
+    rows, about = round(stands_for.sum()), "" if stands_for.max() == 1 else "About "
+    numbers, names = _names(evidence, np.flatnonzero(far)[np.argsort(-np.abs(error[far]))][:NAMED])
+    named = f" ({'such as ' if rows > 3 else ''}{listing(names[:3])})" if names else ""
+    text = (
+        f"{about}{count(rows, 'row')}{named} {'makes' if rows == 1 else 'make'} up {percent(share)} of the squared error. "
+        f"Without {'it' if rows == 1 else 'them'}, MAE falls from {number(evidence.value('mae'))} to {unit(mae)} "
+        f"and RMSE from {number(evidence.value('rmse'))} to {unit(mse**0.5)}."
+    )
+    data = {"rows": numbers, "n": rows, "mae_without": float(mae), "rmse_without": float(mse**0.5)}
+    step = "Look at these rows: mend them if they are wrong, and plan for such misses if they are real."
+    return Finding("outliers", "warning", text, step, data, share)
+
+
+def _far_out(evidence: Evidence) -> Array:
+    """Mark the errors that even a tail as long as the exponential, fitted to the others, would not give."""
+    error, even = evidence.error, evidence.search.even
+    top = max(1, len(error) * 3 // 100)
+    if len(error) < SMALL_TABLE and evidence.search.prediction:
+        # In so few rows an outlier tilts the fit, which spreads its error over the others.
+        others = np.argsort(np.abs(even))[:-top]
+        line = np.c_[np.ones(len(error)), evidence.search.prediction.values]
+        even = even - line @ np.linalg.lstsq(line[others], even[others])[0]
+    size = np.abs(even)
+    far: Array = size > CLIP * robust_scale(even)
+    if not far.any() or not (error[~far].any() and size[~far].any()):
+        return far & (far.mean() <= FEW)
+    far &= np.abs(error) > 3 * np.sqrt(np.mean(error[~far] ** 2))
+    ordered = np.sort(size)
+    middle, tail = ordered[len(size) // 2 - 1], ordered[len(size) // 2 :]
+    seen, exposure = len(tail) - top, (tail.clip(max=ordered[-top - 1]) - middle).sum()
+    beyond = np.sort(size[far])[::-1][:500]
+    with np.errstate(divide="ignore"):
+        expected = len(tail) * (1 + (beyond - middle) / exposure) ** -seen
+    for k, mean in enumerate(expected.tolist(), 1):
+        # The Poisson chance of k or more is at most the chance of exactly k, over 1 − mean / (k + 1).
+        if mean == 0 or (
+            mean < k
+            and k * math.log(mean) - mean - math.lgamma(k + 1) - math.log1p(-mean / (k + 1)) < math.log(ALPHA / 2)
+        ):
+            return far
+    return np.zeros(len(far), bool)
+
+
+def _lone_row(evidence: Evidence) -> Finding | None:
+    test, r2 = evidence.test, evidence.value("r2")
+    actual, predicted, weight = test.actual, test.predicted(evidence.model), test.weight
+    if not test.complete or r2 < 0.3 or len(actual) < 10:
+        return None
+    others = np.arange(len(actual)) != np.abs(predicted - np.median(predicted)).argmax()
+    centred = actual[others] - np.average(actual[others], weights=weight[others])
+    apart = np.abs(predicted[~others] - np.median(predicted))[0] > 10 * predicted[others].std()
+    if not apart or not centred.any():
+        return None
+    without = float(1 - weight[others] @ (actual - predicted)[others] ** 2 / (weight[others] @ centred**2))
+    if without > r2 / 3:
+        return None
+    numbers, names = _names(evidence, np.flatnonzero(~others))
+    text = (
+        f"One row{f' ({names[0]})' if names else ''}, far from all others, carries the score: "
+        f"without it R² falls from {number(r2, 2)} to {number(round(without, 2), 2)}."
+    )
+    step = "Check that row, and gather cases between it and the others before trusting the fit."
+    return Finding(
+        "outliers", "warning", text, step, {"rows": numbers, "n": 1, "r2_without": without}, r2 - max(without, 0)
+    )
+
+
+def _names(evidence: Evidence, places: Array) -> tuple[list[int], list[str]]:
+    rows, key = evidence.test.rows[places], evidence.roles.id
+    numbers = rows[ROW].to_list() if evidence.tally.plan.numbered else []
+    if key and not key.startswith(OWN):
+        return numbers, [f"{key} {cell(value)}" for value in rows[key]]
+    return numbers, [f"row {row}" for row in numbers]

@@ -1,0 +1,44 @@
+"""The columns still predict the error, or a richer model does clearly better."""
+
+from anygood.diagnosis.candidates import Candidate
+from anygood.diagnosis.evidence import CannotRun, Evidence
+from anygood.diagnosis.findings.shape import bend
+from anygood.result import Finding
+from anygood.words import listing, number, percent
+
+
+def find(evidence: Evidence) -> Finding | None:
+    if not evidence.scene.columns:
+        raise CannotRun("There are no other columns to predict the error from.")
+    effects = evidence.search.found("underfit")
+    terms = [_term(effect.pattern) for effect in effects]
+    columns = [column.name for effect in effects for column in effect.pattern.columns]
+    if bent := bend(evidence):
+        effects, terms, columns = [bent[0], *effects], [f"a curve in {bent[1]}", *terms], [bent[1], *columns]
+    share, terms = sum(effect.share for effect in effects), list(dict.fromkeys(terms))
+    sentences, step = [], f"Add {terms[0]} to the model, or try a more flexible one." if terms else ""
+    if effects:
+        verb = "explains" if len(terms) == 1 else "explain"
+        sentences.append(
+            f"Structure is left: {listing(terms)} still {verb} {percent(share)} of the squared error{evidence.pooled}."
+        )
+    fit = evidence.fit
+    if fit and fit.better_rung and fit.better_is_richer:
+        rmse = {rung.name: rung.validation_rmse for rung in fit.ladder}
+        theirs, ours = rmse[fit.better_rung], rmse[evidence.model]
+        sentences.append(
+            f"A richer model ({fit.better_rung}) cuts RMSE from {number(ours)} to {evidence.unit(theirs)} "
+            "in cross-validation."
+        )
+        share, step = max(share, 1 - (theirs / ours) ** 2), step or "Try the richer model, or --model auto."
+    if not sentences:
+        return None
+    data = {"columns": list(dict.fromkeys(columns)), "terms": terms, "better_model": fit.better_rung if fit else None}
+    return Finding("underfit", "warning", " ".join(sentences), step, data, share)
+
+
+def _term(pattern: Candidate) -> str:
+    names = [column.name for column in pattern.columns]
+    if pattern.form == "together":
+        return f"a mix of columns led by {listing(names)}"
+    return f"a curve in {names[0]}" if pattern.form == "curve" else " × ".join(names)

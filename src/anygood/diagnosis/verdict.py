@@ -1,0 +1,75 @@
+"""The conclusion that a manager can act on."""
+
+from collections.abc import Sequence
+
+from anygood.diagnosis.evidence import Evidence
+from anygood.diagnosis.findings.no_skill import has_skill, lacks_skill
+from anygood.diagnosis.findings.small_sample import ENOUGH_ROWS
+from anygood.result import Finding, Verdict
+from anygood.words import listing
+
+FLAWS = {
+    "bias": "it is biased",
+    "shape": "its error follows the prediction",
+    "spread": "its errors fan out",
+    "outliers": "a few rows weigh heavily on its score",
+    "weak_segment": "it has a weak segment",
+    "underfit": "it leaves structure unused",
+    "overfit": "it has learned noise",
+    "lucky_split": "this split may mislead",
+    "leakage": "the test is not clean",
+    "drift": "its error changes over time",
+    "autocorrelation": "its errors persist",
+    "impossible": "it predicts impossible values",
+    "small_sample": "there are too few rows to tell how well",
+}
+SERIOUS = {
+    "leakage": "Do not trust these scores: the model has seen the answers.",
+    "no_skill": "Do not rely on it: it does not beat {baseline}.",
+    "drift": "Do not rely on it: it has stopped working on recent rows.",
+}
+
+
+def verdict(evidence: Evidence, findings: list[Finding], has_standard: bool, mute: Sequence[str]) -> Verdict:
+    """`has_standard` says that the user gave a cost, a tolerance or a gate, by which to tell what is accurate enough."""
+    baseline = evidence.baseline
+    warned = [finding.code for finding in findings if finding.severity != "info"]
+    fit = _fit(evidence, warned, mute)
+    if findings and findings[0].severity == "serious":
+        text = SERIOUS[findings[0].code].format(baseline=baseline.text)
+        return Verdict(
+            "poor", text + (fit if {"overfit", "underfit"} & set(warned) and "leakage" not in warned else "")
+        )
+    flaws = listing([FLAWS[code] for code in warned[:2]])
+    if not has_skill(baseline.gain):
+        text = f"These rows cannot show whether it beats {baseline.text}."
+        if lacks_skill(baseline.gain):
+            text = f"It does not beat {baseline.text}, but that check is muted."
+        elif "small_sample" in warned:
+            text = f"Too few rows to tell whether it beats {baseline.text}."
+        return Verdict("unclear", text + fit)
+    if evidence.training.split == "none":
+        text = "It was judged on its own training rows, so expect larger errors on new ones."
+        return Verdict("caution", text + (f" Even there, {flaws}." if warned and warned != ["small_sample"] else ""))
+    if warned:
+        return Verdict("caution", f"It beats {baseline.text}, but {flaws}.{fit}")
+    text = f"It beats {baseline.text}, and no flaw was found{' in the checks that are not muted' if mute else ''}.{fit}"
+    return Verdict(
+        "good", text + ("" if has_standard else " Whether it is accurate enough depends on what a miss costs.")
+    )
+
+
+def _fit(evidence: Evidence, warned: list[str], mute: Sequence[str]) -> str:
+    if evidence.train_scores is None:
+        return ""
+    for code in warned:
+        if code == "overfit":
+            return " The model is overfit."
+        if code in ("underfit", "shape") and "overfit" not in warned:
+            return " The model is underfit."
+    if evidence.scores.n + evidence.train_scores.n < ENOUGH_ROWS or evidence.scores.n < ENOUGH_ROWS / 3:
+        return " The gap between training and test says little at this size."
+    doubtful = {"lucky_split", "leakage", "drift", "bias", "weak_segment"} & set(warned)
+    if doubtful or {"overfit", "underfit", "shape"} & set(mute) or not has_skill(evidence.baseline.gain):
+        return ""
+    return " It is a good fit: neither too simple nor too flexible."

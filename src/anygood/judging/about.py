@@ -1,0 +1,99 @@
+"""Says what was judged, what was left out, and by which method."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from anygood.diagnosis.scene import Scene
+from anygood.measures.intervals import FEWEST_BLOCKS
+from anygood.options import Options
+from anygood.reading import Table
+from anygood.result import About, Excluded, Rows
+from anygood.roles import OWN
+from anygood.tally.clock import ORDER, moment
+from anygood.tally.screen import TEST, TRAIN
+from anygood.tally.survey import SAMPLE_ROWS
+from anygood.tally.tally import Tally
+from anygood.training import Training
+from anygood.words import cell, count, listing
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the rows came from. The tables know, after a pass, what reading them left out."""
+
+    name: str
+    tables: Sequence[Table]
+    notes: Sequence[str] = ()
+
+
+def row_counts(tally: Tally, training: Training, origin: Origin) -> Rows:
+    excluded = sum((Counter(table.dropped) for table in origin.tables), tally.counts.excluded.copy())
+    used = tally.totals[TEST, "n"] + (0 if training.cross_validated else tally.totals[TRAIN, "n"])
+    return Rows(used + excluded.total(), used, [Excluded(reason, n) for reason, n in sorted(excluded.items())])
+
+
+def describe(tally: Tally, scene: Scene, options: Options, training: Training, origin: Origin) -> About:
+    roles, rows = tally.plan.roles, tally.totals[TEST, "n"]
+    kind = "cross-validated row" if training.cross_validated else "test row" if roles.split else "row"
+    subject = f"{roles.actual}, {count(rows, 'training row' if training.split == 'none' else kind)}"
+    if tally.period and ORDER not in roles.time:
+        first, last = tally.period[0], tally.period[-1]
+        subject += f", {moment(roles.time[0], first)}" + (f" to {cell(last)}" if last != first else "")
+    notes = [*origin.notes, *_notes(tally, scene, training, origin), *training.notes]
+    notes += [note for table in origin.tables for note in table.notes]
+    method = [*training.method, *_method(tally, scene)]
+    shown = replace(
+        roles, predicted={m: m if c.startswith(OWN) else c for m, c in roles.predicted.items()}, baseline=None
+    )
+    return About(origin.name, subject, shown, options.unit, options.currency, list(dict.fromkeys(notes)), method)
+
+
+def _notes(tally: Tally, scene: Scene, training: Training, origin: Origin) -> Iterator[str]:
+    roles, counts = tally.plan.roles, tally.counts
+    used = {
+        "actual": [roles.actual],
+        "predicted": [column for column in roles.predicted.values() if not column.startswith(OWN)],
+        "time": ["the order of the rows" if name == ORDER else name for name in roles.time],
+        "cutoff": [roles.cutoff],
+        "group": roles.group,
+        "weight": [roles.weight],
+    }
+    named = [f"{role}: {listing(filter(None, names))}" for role, names in used.items() if any(names)]
+    yield f"Columns used. {'; '.join(named).replace('actual', 'Actual', 1)}."
+    rows = row_counts(tally, training, origin)
+    if rows.excluded:
+        reasons = listing([f"{each.count:,} ({each.reason})" for each in rows.excluded], 10)
+        yield f"Left out of {count(rows.read, 'row')}: {reasons}."
+    if len(roles.predicted) > 1:
+        partial = [f"{m} covers {counts.wanted - n:,} of {counts.wanted:,}" for m, n in counts.uncovered.items() if n]
+        if partial:
+            yield f"The models are compared on the rows that they share: {listing(partial)}."
+        if training.best is None:
+            yield "The best model was picked on these same rows, so its score is a little optimistic."
+    trained = tally.totals[TRAIN, "n"]
+    for model in roles.predicted:
+        if (TRAIN, model) in tally.sums and (n := int(tally.sums[TRAIN, model].n.sum())) < trained:
+            yield f"The training scores of {model} cover the {n:,} of {trained:,} training rows with a prediction."
+    if answers := scene.answers if scene.sample.rows.height >= 10 else []:
+        yield f"Not searched for patterns, as they seem made from the actual value: {listing(answers)}."
+    if not scene.sample.complete:
+        yield f"Scores cover every row. Medians, ranges and searches use a sample of {SAMPLE_ROWS:,} and are approximate."
+    if tally.plan.history and not tally.plan.history.complete:
+        yield "Naive forecasts, MASE and autocorrelation use a sample of whole series, or the latest part of a long one."
+
+
+def _method(tally: Tally, scene: Scene) -> Iterator[str]:
+    roles, blocks, history = tally.plan.roles, scene.sample.blocks, tally.plan.history
+    yield "The error is actual minus predicted, so a positive bias means predicting too low."
+    by_time, by_group = (n >= FEWEST_BLOCKS for n in blocks.counts)
+    ways = [f"{blocks.counts[0]} stretches of time"] * by_time
+    ways += ["whole groups" if roles.group else "random lots of rows, which are taken to be independent"] * by_group
+    if ways:
+        yield f"Intervals are 95%, from a studentised bootstrap of {listing(ways)}."
+    if roles.time and roles.group and by_time != by_group:
+        yield f"There are too few {'groups' if by_time else 'periods'} to resample, so the intervals hold for these ones only."
+    if history and history.horizon is None:
+        yield "With no --horizon or cutoff, naive forecasts and autocorrelation inform but do not decide the verdict."
+    yield "A finding is given only if it is beyond chance, allowing for every search made, and large enough to matter."
+    yield "Ranges are conformal: their width is learned on some judged rows and calibrated on others."
