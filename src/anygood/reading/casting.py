@@ -17,8 +17,7 @@ from anygood.reading.table import SourceTable
 from anygood.roles import Bounds, Roles
 
 # The finest first, since a table with both a date and its month is ordered by the date.
-_TIME_NAMES = ("timestamp", "datetime", "date time", "ds", "date", "datum", "fecha", "time", "day", "week")
-_TIME_NAMES += ("week start", "week ending", "month", "quarter", "period", INDEX)
+_TIME_NAMES = ("timestamp", "datetime", "date time", "ds", "date", "datum", "fecha", "time", "day", "week", "week start", "week ending", "month", "quarter", "period", INDEX)
 _FEW_ROWS = 20
 
 

@@ -81,9 +81,9 @@ def _spelled(text: pl.Series, pattern: str) -> pl.DataFrame:
 def _take_apart(cells: pl.Series) -> pl.DataFrame:
     """Give each cell's local time if the day comes first and if the month does, and its offset from UTC."""
     if iso := _ISO.get(len(next(iter(cells.drop_nulls().head(1)), ""))):
-        read = cells.str.replace("T", " ", literal=True).str.to_datetime(iso, time_unit="us", strict=False)
-        if read.null_count() == cells.null_count() and cells.str.contains(r"^\d{4}-").all():
-            return read.to_frame("dmy").with_columns(mdy="dmy", offset=pl.duration(minutes=0))
+        local = cells.str.replace("T", " ", literal=True).str.to_datetime(iso, time_unit="us", strict=False)
+        if local.null_count() == cells.null_count() and cells.str.contains(r"^\d{4}-").all():
+            return local.to_frame("dmy").with_columns(mdy="dmy", offset=pl.duration(minutes=0))
     known = cells.unique()
     text = known.str.normalize("NFKC").str.to_lowercase().str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", "")
     parts = text.str.extract_groups(_CLOCK).struct.unnest()
@@ -110,6 +110,13 @@ def _take_apart(cells: pl.Series) -> pl.DataFrame:
         cell=known,
     )
     return cells.to_frame("cell").join(read, on="cell", how="left", maintain_order="left")
+
+
+def looks_dated(cells: pl.Series) -> bool:
+    """Say whether most cells have the shape of a date, which no number has."""
+    shape = r"(?i)^\d{4} ?[-/年qmw]|^\d\d?[-/]\d|^(\d\d?\. ?\d\d?\. ?\d|\d{4}\. ?\d\d?\.)|^q[1-4]"
+    names = "|".join(name for name in MONTHS if len(name) <= 4)
+    return 2 * cells.str.contains(rf"{shape}|(^|[^a-z])({names})").sum() > len(cells)
 
 
 def read_dates(cells: pl.Series, order: str, utc: bool) -> pl.Series:

@@ -63,7 +63,7 @@ def _dialect(text: str) -> tuple[str, str]:
     lines = [line for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
     while len(lines) > 3 and sum(map(len, lines)) > _SAMPLE_CHARACTERS:
         lines.pop()
-    sample = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines)
+    sample = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines).replace("\0", "")
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
     return (dialect and dialect.delimiter) or ",", "'" if dialect and dialect.quotechar == "'" else '"'
 
@@ -94,11 +94,16 @@ class _Parser:
         fields = [columns.get(position, f"\0{position}") for position in range(self.width)]
         wanted = set(names)
         some = [position for position, field in enumerate(fields) if field in wanted or position not in columns]
-        for types in (plain, {}) if plain else ({},):
+        # Told to expect decimal commas, Polars still takes 1.250 for one and a quarter.
+        comma = "," in plain.values() and b"." not in block
+        kinds = {"": pl.Int64(), "," if comma else ".": pl.Float64()}
+        typed = {name: kinds[mark] for name, mark in plain.items() if mark in kinds}
+        for types in (typed, {}) if typed else ({},):
             try:
                 frame = pl.read_csv(
                     block,
                     has_header=False,
+                    decimal_comma=comma,
                     separator=self.separator,
                     quote_char=self.quote if quoted else None,
                     schema={field: types.get(field, pl.String()) for field in fields},

@@ -1,6 +1,8 @@
 """How a column is written, and how cells written that way become typed values."""
 
 import json
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -91,6 +93,18 @@ def plain(raw: pl.Series) -> pl.Series:
         raise InputError(f"Column {raw.name!r} has the type {kind}, which cannot be read. Leave it out.") from None
     blank = cells == ""
     return cells.set(blank, None) if blank.any() else cells
+
+
+def lookalikes(typed: pl.DataFrame) -> Iterator[str]:
+    """Point out labels that differ only in case, width or a full stop. Only the user knows whether they are one."""
+    for name, kind in typed.schema.items():
+        if kind == pl.String and len(labels := typed[name].head(10_000).drop_nulls().unique(maintain_order=True)) < 200:
+            seen: dict[str, str] = {}
+            for label in labels:
+                other = seen.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), label)
+                if other != label and len(label) > 1:
+                    yield f"Column {name!r} has both {other[:40]!r} and {label[:40]!r}, which are kept apart."
+                    break
 
 
 def as_text(value: object) -> str | None:

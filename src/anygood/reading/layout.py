@@ -16,7 +16,8 @@ _FIGURE = re.compile(
 )
 _LABEL = re.compile(r"[A-Z]+[-_. ]?\d{1,2}")
 _UNIT = re.compile(
-    r"(?i)[(\[].*[)\]]|[^\w]+|(in )?(k?g|[kcm]?m[23²³]?|[km]?wh?|[mk]?pa|usd|eur|gbp|chf|units?|pcs|days?|years?|°.|\w+/\w+)"
+    r"(?i)[(\[].*[)\]]|\W+|(in )?"
+    r"(k?g|[kcm]?m[23²³]?|[km]wh?|[mk]?pa|usd|eur|gbp|chf|units?|pcs|days?|years?|°.|\w+/\w+)"
 )
 
 
@@ -59,7 +60,7 @@ def find_layout(cells: Sequence[Sequence[str]]) -> Layout:
 def _kind(cell: str) -> str:
     if _FIGURE.fullmatch(cell) and not _LABEL.fullmatch(cell):
         return "figure"
-    return "gap" if re.match(MISSING, cell) or cell.startswith("#") and cell[-1] in "!?A" else "word"
+    return "gap" if re.match(MISSING, cell) or (cell.startswith("#") and cell[-1] in "!?A") else "word"
 
 
 def _holds(row: Sequence[str], positions: Sequence[int], kind: str) -> list[str]:
@@ -99,5 +100,5 @@ def _is_units(row: Sequence[str], names: Sequence[str], figures: Sequence[int]) 
     if list(row) == list(names) or _holds(row, figures, "figure"):
         return False
     named = _holds(row, figures, "word")
-    rule = all(re.fullmatch("[-=:+ ]{2,}|", cell) for cell in row)
+    rule = all(re.fullmatch("[-=:+ ]*", cell) for cell in row)
     return rule or 2 * len(named) > len(figures) or any(_UNIT.fullmatch(cell) for cell in named)

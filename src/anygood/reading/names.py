@@ -39,9 +39,10 @@ def matches(name: str, available: Sequence[str]) -> list[str]:
     """Find the columns that a name could mean, by the closest kind of likeness that finds any."""
     if tidy(name) in available:
         return [tidy(name)]
-    for key in (lambda text: tidy(text).casefold(), lambda text: re.sub(r"[\s_]", "", tidy(text).casefold())):
-        if found := [column for column in available if key(column) == key(name)]:
-            return found
+    for ignored in ("", r"[\s_]"):
+        key, *keys = (re.sub(ignored, "", tidy(text).casefold()) for text in (name, *available))
+        if key in keys:
+            return [column for column, own in zip(available, keys, strict=True) if own == key]
     return []
 
 

@@ -11,7 +11,8 @@ MISSING = (
 )
 SHEET_ERROR = r"^(#[\p{Lu}/0_ ¡¿.]+[!?]?|Err:\d+|#+)$"
 _WRAPPED = (
-    r"^(?:(?:tensor|tf\.Tensor|array|Array|Decimal|(?:np|numpy)\.\w+)\(['\[ ]*([^\[\](),' ]+)['\] ]*(?:, *[a-z_]+=.*)?\)"
+    r"^(?:(?:tensor|tf\.Tensor|array|Array|Decimal|(?:np|numpy)\.\w+)"
+    r"\(['\[ ]*([^\[\](),' ]+)['\] ]*(?:, *[a-z_]+=.*)?\)"
     r'|\[+ *([^\[\], ]+) *\]+|="(.*)"|\'(.*))$'
 )
 _CURRENCY = (
@@ -20,6 +21,7 @@ _CURRENCY = (
 )
 _SIGNED = r"^(?:[-+] ?[^-+(].*|\([^-+].*\)|[^-+(].*)$"
 _SPACED = r"^\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d*)?$"
+_CODE = r"^(0[0-9]+|[0-9]{19,})$"
 _OTHER = {".": ",", ",": "."}
 
 
@@ -75,11 +77,30 @@ def read_numbers(cells: pl.Series, decimal: str) -> pl.Series:
     plain = digits.str.replace_all(_OTHER[decimal], "", literal=True).str.replace(",", ".", literal=True)
     size = pl.when(digits.str.contains(_valid(decimal))).then(plain).cast(pl.Float64, strict=False)
     read = size * pl.col("sign") / pl.when("percent").then(100).otherwise(1)
-    return values.scatter(odd, _take_apart(cells.gather(odd)).select(read).to_series())
+    known = _take_apart(cells.gather(odd).unique()).select("cell", value=read)
+    return values.scatter(odd, cells.gather(odd).replace_strict(known["cell"], known["value"]))
 
 
 def is_missing(cells: pl.Series) -> pl.Series:
     return cells.str.contains(MISSING).fill_null(True)
+
+
+def survey_plain(cells: pl.Series) -> Signs | None:
+    """Settle the usual column at a fraction of the cost: bare numbers and gaps. None for any other."""
+    for mark in ".,":
+        values = _quick(cells, mark)
+        signs = {"number": ""}
+        if values.has_nulls():
+            gaps = values.is_null()
+            if gaps.all() or not is_missing(cells.filter(gaps)).all():
+                continue
+            cells, signs = cells.filter(~gaps), signs | {"gap": ""}
+        if not cells.cast(pl.Int64, strict=False).has_nulls():
+            return signs | {"bare": ""} | ({"code": ""} if cells.str.contains(_CODE).any() else {})
+        # Only a mark with one to three digits before it and three after could part thousands.
+        sure = cells.head(1000).str.contains(rf"^-?(0|[0-9]{{4,}})[{mark}]|[{mark}]([0-9][0-9]?$|[0-9]{{4}})")
+        return signs | {"dressed": "", mark: cells[sure.arg_max() or 0]} if sure.any() else None
+    return None
 
 
 def survey_numbers(cells: pl.Series) -> tuple[Signs, pl.Series]:
@@ -101,8 +122,9 @@ def survey_numbers(cells: pl.Series) -> tuple[Signs, pl.Series]:
         "padded": open_ & digits.str.ends_with("0"),
         "bare": number & ~marked,
         "dressed": number & ~pl.col("cell").str.contains(r"^[-+]?[0-9]+$"),
+        "fancy": number & (pl.col("spaced") | ~pl.col("cell").str.contains(r"^[-+]?[0-9]*[.,]?[0-9]*([eE].*)?$")),
         "percent": number & pl.col("percent"),
-        "code": pl.col("cell").str.contains(r"^(0[0-9]+|[0-9]{19,})$"),
+        "code": pl.col("cell").str.contains(_CODE),
     }
     found = parts.select(pl.col("cell").filter(test).first().alias(sign) for sign, test in tests.items())
     others = parts.filter(~number)["cell"].str.replace_many(list("23456789"), ["1"] * 8)

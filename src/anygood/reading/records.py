@@ -11,26 +11,27 @@ import polars as pl
 from anygood.errors import InputError
 from anygood.reading.frames import frame_of, frame_source
 from anygood.reading.names import distinct
-from anygood.reading.source import Block, NoRows, Plain, Source
+from anygood.reading.source import Block, NoRows, Place, Plain, Source
 
 LARGEST_DOCUMENT = 2**30
-_BOM = "\ufeff".encode()
+# A byte-order mark, comments, and the code fence that comes with a copy from a web page.
+_ASIDES = re.compile(rb"(?m)^(\xef\xbb\xbf|[ \t]*(//|#|```).*)")
 
 
 def is_json(first: bytes) -> bool:
-    return re.match(rb'\s*(\{\s*["}]|\[\s*[{\]]|\[\s*\[\s*[-"\d])', first.removeprefix(_BOM)) is not None
+    return re.match(rb'\s*(\{\s*["\'}]|\[\s*[{\]]|\[\s*\[\s*[-"\d])', _ASIDES.sub(b"", first[:4096])) is not None
 
 
 def json_source(lines: Callable[[], Iterator[bytes]], first: bytes, name: str) -> Source:
     # In JSON Lines, the first line is a whole object and another follows.
-    if re.match(rb"\s*\{[^\n]*\}[ \t]*\n\s*\{", first.removeprefix(_BOM)):
+    if re.match(rb"\s*\{[^\n]*\}[ \t]*\n\s*\{", _ASIDES.sub(b"", first)):
         return _lines_source(lines, first, name)
     text = bytearray()
     for block in lines():
         text += block
         if len(text) > LARGEST_DOCUMENT:
             raise InputError(f"{name} is a JSON document of over 1 GB. Save it as JSON Lines or Parquet.")
-    return replace(frame_source(_table_in(_parse(bytes(text), name, 1), name)), name=name, typed=False)
+    return replace(frame_source(_table_in(_parse(_ASIDES.sub(b"", text), name, 1), name)), name=name, typed=False)
 
 
 def _parse(text: bytes, name: str, line: int) -> Any:
@@ -94,8 +95,12 @@ def _lines_source(lines: Callable[[], Iterator[bytes]], first: bytes, name: str)
     return Source(name, known, blocks, notes=notes)
 
 
-def _line_of(block: bytes, first: int) -> Callable[[int, str], str]:
-    return lambda row, _: f"line {[n for n, text in enumerate(block.split(bytes([10])), first) if text.strip()][row]:,}"
+def _line_of(block: bytes, first: int) -> Place:
+    def place(row: int, _: str) -> str:
+        filled = [line for line, text in enumerate(_ASIDES.sub(b"", block).split(b"\n"), first) if text.strip()]
+        return f"line {filled[row]:,}"
+
+    return place
 
 
 def _objects(block: bytes, name: str, line: int) -> pl.DataFrame:
@@ -103,6 +108,7 @@ def _objects(block: bytes, name: str, line: int) -> pl.DataFrame:
         frame = frame_of(pl.read_ndjson(block, infer_schema_length=None))
     except pl.exceptions.PolarsError:
         # Python writes NaN, which is not JSON, and its parser names the line of anything worse.
+        block = _ASIDES.sub(b"", block)
         rows = [_parse(text, name, number) for number, text in enumerate(block.split(b"\n"), line) if text.strip()]
         if not all(isinstance(row, dict) for row in rows):
             raise InputError(f'Each line of {name} should be one object, as in {{"actual": 1}}.') from None

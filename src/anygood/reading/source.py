@@ -12,8 +12,8 @@ MOST_COLUMNS = 20_000
 BLOCK_ROWS, BLOCK_CELLS = 2**18, 2**22
 
 Place = Callable[[int, str], str]
-# The columns whose text is plain enough for the parser to type them itself.
-Plain = Mapping[str, pl.DataType]
+# The columns whose text is plain enough for the parser to type, each with its decimal mark, or none if it is whole.
+Plain = Mapping[str, str]
 
 
 class NoRows(InputError):

@@ -7,11 +7,11 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.options import Spelling
-from anygood.reading.dates import count_of, date_order, read_steps, survey_dates
+from anygood.reading.dates import count_of, date_order, looks_dated, read_steps, survey_dates
 from anygood.reading.forms import Form, plain
 from anygood.reading.names import words
-from anygood.reading.numbers import SHEET_ERROR, Signs, decimal_mark, is_missing, read_numbers, survey_numbers
-from anygood.reading.source import Source
+from anygood.reading.numbers import SHEET_ERROR, Signs, decimal_mark, is_missing, read_numbers, survey_numbers, survey_plain
+from anygood.reading.source import Plain, Source
 
 # What a role needs of its column. A label may be a number, and a key is never rounded into another.
 Want = Literal["number", "time", "label", "key", "text"]
@@ -51,19 +51,27 @@ class Survey:
                 forms[name], doubts[name] = Form("text"), _doubt(name, signs, dates=bool(decimal))
         return forms, doubts
 
-    def plain_types(self, forms: dict[str, Form]) -> dict[str, pl.DataType]:
+    def mixtures(self) -> list[str]:
+        """Describe the columns that are read as text although most of their cells are not."""
+        return [
+            f"Column {name!r} mixes {signs['mixed']} with text such as {signs['text'][:40]!r}."
+            for name, signs in self.signs.items()
+            if "mixed" in signs
+        ]
+
+    def plain(self, forms: dict[str, Form]) -> Plain:
         """Name the columns that a parser may type, because any cell that would change their form makes it fail."""
-        types: dict[str, pl.DataType] = {}
+        marks = {}
         for name, form in forms.items():
-            signs = self.signs.get(name, {})
-            if form.kind in ("number", "whole") and "gap" not in signs and self.wants.get(name) != "key":
-                if "dressed" not in signs:
-                    # The parser would take 007 for 7.
-                    if self.wants.get(name) != "label":
-                        types[name] = pl.Int64()
-                elif form.decimal == "." and "fancy" not in signs and ("." in signs or self.source.decimal == "."):
-                    types[name] = pl.Float64()
-        return types
+            signs, want = self.signs.get(name, {}), self.wants.get(name)
+            # A parser would take the label 007 for 7.
+            if form.kind not in ("number", "whole") or signs.keys() & {"gap", "fancy"} or want in ("key", "label"):
+                continue
+            if "dressed" not in signs:
+                marks[name] = ""
+            elif form.decimal in signs or (form.decimal == self.source.decimal and "open ," not in signs):
+                marks[name] = form.decimal
+        return marks
 
     def _form(self, name: str, signs: Signs, decimal: str, order: str) -> Form:
         want = self.wants.get(name)
@@ -79,7 +87,7 @@ class Survey:
             return Form("step")
         if "number" not in signs:
             return Form("boolean" if "boolean" in signs else "text")
-        coded = "code" in signs or (want == "key" and "dressed" in signs and "written" in signs)
+        coded = "written" in signs and want == "key" if "dressed" in signs else "code" in signs
         if want != "time" and (coded or (self.source.typed and "written" in signs and "dressed" not in signs)):
             return Form("text")
         return Form("number", decimal) if "dressed" in signs else Form("whole")
@@ -101,35 +109,35 @@ class Survey:
         return signs
 
     def _look_at_text(self, cells: pl.Series, known: Signs, want: Want | None) -> Signs:
-        if "," in known and "." not in known and not cells.str.contains(r"[^-0-9,]|,.*,|.-").any():
-            return {"dressed": ""} | ({"gap": ""} if cells.str.contains("^[-,]+$").any() else {})
+        settled = known.keys() & {"number", "date", "boolean", "step"}
+        if settled <= {"number"} and (found := survey_plain(cells)):
+            return found | {"written": ""}
         empty = is_missing(cells) | cells.str.contains(SHEET_ERROR)
         signs: Signs = {"gap": ""} if empty.any() else {}
         cells = cells.filter(~empty)
         if cells.is_empty():
             return signs
-        if want != "number" and "number" not in known and cells.str.contains("(?i)^(true|false)$").all():
-            return signs | {"boolean": ""}
-        if want != "number" and "boolean" in known:
-            return {"text": ""}
-        if want == "time" and "number" not in known and "date" not in known and not read_steps(cells).has_nulls():
-            return signs | {"step": ""}
-        glance = cells.head(_GLANCE)
-        if want != "number" and not known.keys() & {"number", "date"} and not glance.str.contains(r"\d").any():
-            return {"text": ""}
-        dated = "date" in known or ("number" not in known and 2 * len(survey_numbers(glance)[1]) > len(glance))
-        if dated and want != "number":
-            found, strays = survey_dates(cells)
-        else:
-            found, strays = survey_numbers(cells)
-            found |= {"written": ""} | ({"fancy": ""} if cells.cast(pl.Float64, strict=False).has_nulls() else {})
+        glance, dated = cells.head(_GLANCE), False
+        if want != "number":
+            if settled <= {"boolean"} and cells.str.contains("(?i)^(true|false)$").all():
+                return signs | {"boolean": ""}
+            if want == "time" and settled <= {"step"} and not read_steps(cells).has_nulls():
+                return signs | {"step": ""}
+            if settled & {"boolean", "step"} or not (settled or glance.str.contains("[0-9０-９]").any()):
+                return {"text": cells[0]}
+            dated = "date" in known or (not settled and looks_dated(glance))
+        found, strays = survey_dates(cells) if dated else survey_numbers(cells)
+        signs |= found | {"written": ""}
         if strays.is_empty() or want == "number":
-            return signs | found
-        few = len(strays) <= max(1, _STRAY_SHARE * len(cells)) and (2 * len(strays) < len(cells) or bool(known))
+            return signs
+        seen = len(cells) + (_GLANCE if settled else 0)
+        few = len(strays) <= max(1, _STRAY_SHARE * seen) and 2 * len(strays) < seen
         # Among 1, 2, 3 and "4+", the last is a label like the others.
-        labels = want == "key" or (not dated and len(strays) > 1 and cells.n_unique() <= _FEW_LABELS)
-        labels |= want == "label" and not dated and cells.n_unique() <= _FEW_LABELS
-        return signs | found if few and not (labels and want != "time") else {"text": strays[0]}
+        graded = not dated and cells.n_unique() <= _FEW_LABELS and (len(strays) > 1 or want == "label")
+        if few and (want == "time" or not (graded or want == "key")):
+            return signs
+        mostly = 2 * len(strays) < len(cells) and not graded and want != "key"
+        return {"text": strays[0]} | ({"mixed": "dates" if dated else "numbers"} if mostly else {})
 
 
 def _typed(cells: pl.Series) -> Signs:

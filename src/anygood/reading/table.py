@@ -13,7 +13,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.options import Spelling
-from anygood.reading.forms import Form, Typing, plain
+from anygood.reading.forms import Form, Typing, lookalikes, plain
 from anygood.reading.numbers import is_missing
 from anygood.reading.rows import Totals, notes_below, without_filler
 from anygood.reading.source import BLOCK_ROWS, Block, Source, slices
@@ -94,6 +94,7 @@ class SourceTable(Table):
         self._split: Split | None = None
         self._unread: dict[str, tuple[int, str]] = {}
         self._row_notes: list[str] = []
+        self._lookalikes: list[str] = []
         self._retypings = 0
         # Only the whole row shows whether it is a case, so columns are skipped once all rows are known to be.
         self._all_cases = source.columnar
@@ -116,6 +117,8 @@ class SourceTable(Table):
         self._split = Split(split) if split else None
         self._read_head(relearn=[name for name in wants if name not in self._survey.signs])
         self._resolve_doubts()
+        self._lookalikes = list(islice(lookalikes(self.head), 1))
+        self.notes += self._lookalikes
 
     def holds_dates(self, name: str) -> bool:
         signs = self._survey.signs.get(name, {})
@@ -164,7 +167,7 @@ class SourceTable(Table):
         self._report(state)
 
     def _blocks(self, names: Sequence[str], typed: bool = True) -> Generator[Block, None, None]:
-        yield from self.source.blocks(names, self._survey.plain_types(self.typing.forms) if typed else {})
+        yield from self.source.blocks(names, self._survey.plain(self.typing.forms) if typed else {})
 
     def _read_head(self, relearn: Sequence[str] | None = None) -> None:
         if not self._first:
@@ -259,12 +262,12 @@ class SourceTable(Table):
             + ", read as missing."
             for name, (found, first) in sorted(self._unread.items(), key=lambda item: item[0] not in wants)
             if found
-        ] + [f"{doubt} It is read as text." for doubt in self._doubts.values()]
+        ] + [f"{doubt} It is read as text." for doubt in (*self._doubts.values(), *self._survey.mixtures())]
         if len(cells) > _MOST_NOTES:
             cells[_MOST_NOTES - 1 :] = [f"{len(cells) - _MOST_NOTES + 1} more columns have cells that were not read."]
         shares = [repr(name) for name, want in wants.items() if want == "number" and "percent" in signs.get(name, {})]
         percent = [f"Percentages in {listing(shares)} are read as shares: 12% is 0.12."] if shares else []
-        self.notes = [*self.source.notes, *self._row_notes, *cells, *percent]
+        self.notes = [*self.source.notes, *self._row_notes, *cells, *percent, *self._lookalikes]
 
 
 def _numbered(frame: pl.DataFrame, start: int) -> pl.DataFrame:
