@@ -26,7 +26,6 @@ class Table:
     rows: list[list[str]]
     # One sign for each column: < for words, > for numbers.
     align: str
-    title: str | None = None
     # How many of the last columns a narrow view may leave out.
     spare: int = 0
 

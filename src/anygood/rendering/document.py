@@ -96,6 +96,8 @@ def compose(result: Result, brief: bool = False) -> Document:
 
 def _flag(index: int, finding: Finding) -> Flag:
     name = FIGURE_OF_FINDING.get(finding.code)
+    if name == "underfit" and not finding.evidence["columns"]:
+        name = "ladder"
     own_figure = name in ("weak_segment", "underfit")
     figure = Slot(name, finding=index if own_figure else None) if name else None
     return Flag(finding.severity, finding.text, finding.next_step, figure)

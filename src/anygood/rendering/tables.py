@@ -3,7 +3,7 @@
 from anygood.measures.metrics import METRICS
 from anygood.rendering.blocks import Block, Items, Table, Text, shorten
 from anygood.rendering.numbers import MISSING, alike, score, share, to_places, unit_of, with_unit, written
-from anygood.result import About, Estimate, Fold, ModelResult, Result, Rung, Segment
+from anygood.result import About, Difference, Estimate, Fold, ModelResult, Result, Rung, Segment
 from anygood.words import Unit, cell, count, percent
 
 MAIN_SCORES = ("mae", "rmse", "bias", "r2", "mape", "wape", "cost")
@@ -104,7 +104,14 @@ def segments(column: str, every: list[Segment], most: int) -> list[Block]:
     for each in shown:
         size, in_percent = miss(abs(each.bias)), getattr(each, relative)
         bias = size if size == miss(0) else f"{size} too {'low' if each.bias > 0 else 'high'}"
-        row = [each.label, f"{each.n:,}", miss(each.mae), miss(each.rmse), bias, *[cost(each.cost)] * costed]
+        row = [
+            shorten(each.label, 2 * LONGEST_CELL),
+            f"{each.n:,}",
+            miss(each.mae),
+            miss(each.rmse),
+            bias,
+            *[cost(each.cost)] * costed,
+        ]
         rows.append([*row, MISSING if in_percent is None else percent(in_percent / 100), miss(each.spread)])
     header = [column, "Rows", "MAE", "RMSE", "On average", *["Cost a row"] * costed, relative.upper(), "Spread"]
     blocks: list[Block] = [Table(header, rows, "<" + ">" * (len(header) - 1), spare=2)]
@@ -152,13 +159,12 @@ def ranking(result: Result, most: int) -> list[Block]:
     names = [name for place, name in enumerate(result.decision.ranking) if place < most or name == best]
     others = [name for name in ("mae", "rmse", "r2") if name != metric]
     writers = {m: alike(result.models[name].scores[m].value for name in names) for m in (metric, *others)}
-    against = {(d.a if d.b == best else d.b): d for d in result.comparison if best in (d.a, d.b)}
     rows = []
     for name in names:
         values = [write(result.models[name].scores[m].value) for m, write in writers.items()]
         gap, call = "", "reported here"
-        if found := against.get(name):
-            gap = str(written(found.difference if found.a == name else _reversed(found.difference), Unit(), digits=2))
+        if found := difference(result, name, best):
+            gap = str(written(found.difference, Unit(), digits=2))
             call = {None: "too close", best: "worse"}.get(found.winner, "better")
         rows.append([name, values[0], gap, call, *values[1:]])
     label = with_unit(METRICS[metric].label, unit_of(metric, about).label)
@@ -169,9 +175,16 @@ def ranking(result: Result, most: int) -> list[Block]:
     return [Table(header, rows, "<>><" + ">" * len(others), spare=len(others)), Text(note, quiet=True)]
 
 
-def _reversed(estimate: Estimate) -> Estimate:
-    value, low, high = (None if each is None else -each for each in (estimate.value, estimate.high, estimate.low))
-    return Estimate(value, low, high)
+def difference(result: Result, a: str, b: str) -> Difference | None:
+    """Give `a` minus `b`, whichever way round the result holds the pair."""
+    for pair in result.comparison:
+        if (pair.a, pair.b) == (a, b):
+            return pair
+        if (pair.a, pair.b) == (b, a):
+            gap = pair.difference
+            value, low, high = (None if each is None else -each for each in (gap.value, gap.high, gap.low))
+            return Difference(a, b, pair.metric, Estimate(value, low, high), pair.winner)
+    return None
 
 
 def costs(model: ModelResult, about: About) -> list[Block]:

@@ -94,8 +94,8 @@ class Terminal:
                     padding = " " * (width - cells(text))
                     parts.append(text + padding if side == "<" else padding + text)
                 yield self._paint((" " * GAP).join(parts).rstrip(), DIM * (index == 0))
-        if left := len(table.header) - len(widths):
-            yield self._paint(f"({left} more column{'s do' if left > 1 else ' does'} not fit)", DIM)
+        if len(widths) < len(table.header):
+            yield self._paint("More columns are on the page.", DIM)
 
 
 def _fit(rows: list[list[str]], table: Table, room: int) -> list[int]:

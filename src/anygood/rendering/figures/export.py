@@ -1,0 +1,47 @@
+"""Figures as the page holds them, and as files."""
+
+import io
+from collections.abc import Iterator
+
+from anygood.judged import Judged
+from anygood.rendering.blocks import Slot, visible
+from anygood.rendering.figures import svg
+from anygood.rendering.figures.canvas import figure_of, own_settings
+from anygood.rendering.figures.catalogue import FIGURES, chart_for
+from anygood.rendering.figures.chart import Chart, Scene
+
+PNG_DPI = 240
+
+
+def _alternative(chart: Chart) -> str:
+    return visible(f"{chart.title}. {chart.reading}")
+
+
+def inline_svg(chart: Chart, salt: str) -> str:
+    """Draw a chart whose colours follow the page's theme. `salt` keeps its identifiers apart from other figures'."""
+    with own_settings(salt):
+        return svg.restyled(svg.drawn(figure_of(chart, titled=False)), svg.VARIABLES, _alternative(chart), inline=True)
+
+
+def figure_files(judged: Judged) -> Iterator[tuple[str, bytes]]:
+    """Yield a name and content for each file. A name holds none of the user's text, so it is safe anywhere."""
+    scene = Scene(judged, judged.result.best)
+    several = {
+        "segments": [Slot("segments", column) for column in scene.model.segments],
+        "weak_segment": [
+            Slot("weak_segment", finding=place)
+            for place, finding in enumerate(scene.model.findings)
+            if finding.code == "weak_segment"
+        ],
+    }
+    for name in FIGURES:
+        for place, slot in enumerate(several.get(name, [Slot(name)]), 1):
+            if chart := chart_for(scene, slot):
+                stem, picture = name if place == 1 else f"{name}_{place}", io.BytesIO()
+                with own_settings(stem):
+                    figure = figure_of(chart, titled=True)
+                    source = svg.drawn(figure)
+                    figure.savefig(picture, format="png", dpi=PNG_DPI)
+                for ending, colours in ((".svg", svg.LIGHT), ("-dark.svg", svg.DARK)):
+                    yield stem + ending, svg.restyled(source, colours, _alternative(chart), inline=False).encode()
+                yield f"{stem}.png", picture.getvalue()
