@@ -17,7 +17,24 @@ from anygood.reading.table import SourceTable
 from anygood.roles import Bounds, Roles
 
 # The finest first, since a table with both a date and its month is ordered by the date.
-_TIME_NAMES = ("timestamp", "datetime", "date time", "ds", "date", "datum", "fecha", "time", "day", "week", "week start", "week ending", "month", "quarter", "period", INDEX)
+_TIME_NAMES = (
+    "timestamp",
+    "datetime",
+    "date time",
+    "ds",
+    "date",
+    "datum",
+    "fecha",
+    "time",
+    "day",
+    "week",
+    "week start",
+    "week ending",
+    "month",
+    "quarter",
+    "period",
+    INDEX,
+)
 _FEW_ROWS = 20
 
 
@@ -72,7 +89,7 @@ def cast(table: SourceTable, given: Columns, *, predictions: bool, fitting: bool
     features = [name for name in candidates if name not in keys]
     if not fitting:
         stems = [actual, *predicted.values()]
-        other_models = _other_models(numeric, names) if predicted else []
+        other_models = numeric if predicted and guess.is_nixtla(names) else []
         features = [
             name
             for name in features
@@ -108,9 +125,6 @@ def require(table: SourceTable, wants: dict[str, Want], split: str | None = None
             raise InputError(f"Column {name!r} holds dates, where numbers are needed. Name another column.")
         if want == "number" and not column.count() and (stray := strays.get(name)) and table.is_unread(name):
             raise InputError(f"Column {name!r} holds text such as {stray[:40]!r}, where numbers are needed.")
-        if want == "time" and column.dtype in (pl.String, pl.Boolean):
-            found = f"holds {str(table.stray(name))[:40]!r}" if column.count() else "is empty"
-            raise InputError(f"The time column {name!r} {found}. It needs dates or numbers; or use --time none.")
 
 
 def _singles(given: Columns) -> list[tuple[Any, str]]:
@@ -184,13 +198,6 @@ def _bounds(
         for model, pairs in found.items()
         if pairs
     }
-
-
-def _other_models(numeric: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Find the columns of models that the user did not ask about, with their bounds."""
-    if {"unique_id", "ds", "y"} <= set(names):
-        return list(numeric)
-    return []
 
 
 def _is_identifier(column: pl.Series) -> bool:

@@ -48,7 +48,8 @@ _MOMENT = pl.Datetime("us")
 # How a number can stand for a date: its range, microseconds per unit, and its value on 1 January 1970.
 COUNTS = {
     "days": (20_000, 80_000, 86_400e6, 25_569),
-    "digits": (1900_01_01, 2199_12_31, 0, 0),
+    "%Y%m": (1900_01, 2199_12, 0, 0),
+    "%Y%m%d": (1900_01_01, 2199_12_31, 0, 0),
     "seconds": (1e8, 5e9, 1e6, 0),
     "milliseconds": (1e11, 5e12, 1e3, 0),
     "microseconds": (1e14, 5e15, 1, 0),
@@ -150,20 +151,20 @@ def date_order(signs: Signs, elsewhere: set[str]) -> str | None:
     return next(iter(orders)) if len(orders) == 1 else None
 
 
-def count_of(values: pl.Series) -> str | None:
+def count_of(values: pl.Series, among: list[str]) -> str | None:
     """Say how numbers stand for dates, if they all do: as a spreadsheet's days, as 20240131, or from 1970."""
     values = values.cast(pl.Float64).fill_nan(None).drop_nulls()
-    for name, (least, most, *_) in COUNTS.items():
+    for name in among:
+        least, most, *_ = COUNTS[name]
         if len(values) and values.is_between(least, most).all() and not read_counts(values, name).has_nulls():
             return name
     return None
 
 
 def read_counts(values: pl.Series, count: str) -> pl.Series:
-    if count == "digits":
-        return (
-            values.cast(pl.Int64, strict=False).cast(pl.String).str.to_datetime("%Y%m%d", time_unit="us", strict=False)
-        )
+    if count.startswith("%"):
+        digits = values.cast(pl.Int64, strict=False).cast(pl.String) + ("01" if count == "%Y%m" else "")
+        return digits.str.to_datetime("%Y%m%d", time_unit="us", strict=False)
     least, most, unit, zero = COUNTS[count]
     value = pl.first().cast(pl.Float64)
     # A fraction of a day is rarely an exact second.

@@ -10,7 +10,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.reading.layout import FIRST_ROWS, find_layout
-from anygood.reading.source import Block, NoRows, Plain, Source, check_width
+from anygood.reading.source import Block, NoRows, Place, Plain, Source, check_width
 
 LONGEST_CELL = 1_000_000
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 8_000
@@ -19,7 +19,7 @@ _END = "\uffff"
 
 def delimited_source(lines: Callable[[], Iterator[bytes]], first: bytes, name: str) -> Source:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
-    text = first.decode().removeprefix("\ufeff")
+    text = first.decode()
     separator, quote = _dialect(text)
     records = list(islice(_Parser(name, separator, quote).records(text, 1), FIRST_ROWS))
     rows = [cells for _, cells in records]
@@ -37,8 +37,8 @@ def delimited_source(lines: Callable[[], Iterator[bytes]], first: bytes, name: s
     def blocks(names: Sequence[str], plain: Plain) -> Iterator[Block]:
         line, skip, rest = first_line, first_line - 1, b""
         for block in lines():
-            if skip or line == 1:
-                block, skip = block.split(b"\n", skip)[skip].removeprefix("\ufeff".encode()), 0
+            if skip:
+                block, skip = block.split(b"\n", skip)[skip], 0
             block = rest + block
             if (frame := parser.quickly(block, names, plain)) is not None:
                 starts: Sequence[int] = range(line, line + frame.height)
@@ -47,14 +47,18 @@ def delimited_source(lines: Callable[[], Iterator[bytes]], first: bytes, name: s
                 frame, starts, open_line = parser.carefully(block, line, notes)
                 rest = block.split(b"\n", open_line - line)[-1] if open_line else b""
                 line = open_line or line + block.count(b"\n")
-            yield Block(frame, lambda row, _, starts=starts: f"line {starts[row]:,}")  # type: ignore[misc]
+            yield Block(frame, _on_lines(starts))
         if rest:
             raise InputError(f"A quote opens on line {line:,} of {name} and never closes. Is the file cut short?")
 
-    # Where commas are decimal marks, fields are parted by semicolons.
+    # Where commas are decimal marks, fields are parted by semicolons or tabs.
     return Source(
-        name, list(columns.values()), blocks, notes=notes, decimal=None if separator == ";" else ".", sheet=True
+        name, list(columns.values()), blocks, notes=notes, decimal="." if separator in ", " else None, sheet=True
     )
+
+
+def _on_lines(starts: Sequence[int]) -> Place:
+    return lambda row, _: f"line {starts[row]:,}"
 
 
 def _dialect(text: str) -> tuple[str, str]:
@@ -63,7 +67,7 @@ def _dialect(text: str) -> tuple[str, str]:
     lines = [line for line in text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
     while len(lines) > 3 and sum(map(len, lines)) > _SAMPLE_CHARACTERS:
         lines.pop()
-    sample = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines).replace("\0", "")
+    sample = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines)
     dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
     return (dialect and dialect.delimiter) or ",", "'" if dialect and dialect.quotechar == "'" else '"'
 

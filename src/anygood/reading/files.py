@@ -12,7 +12,7 @@ import tempfile
 import weakref
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
@@ -143,13 +143,13 @@ def _source(path: Path, name: str, sheets: Sheets) -> Source:
     if magic.startswith(b"\xff\xff\xff\xff"):
         return lazy_source(pl.read_ipc_stream(path.read_bytes()).lazy(), name, sliced=True)
 
-    def lines() -> Iterator[bytes]:
+    def lines() -> Generator[bytes, None, None]:
         with _reading(name), _unpacked(path, magic) as stream:
             yield from lines_of(stream, name)
 
-    with closing(lines()) as blocks:  # type: ignore[type-var]
+    with closing(lines()) as blocks:
         first = next(blocks, b"")
-    if not first.decode().strip("\ufeff \t\n"):
+    if not first.decode().strip():
         raise NoRows(f"{name} is empty.")
     if first.startswith(b"version https://git-lfs"):
         raise InputError(f"{name} is a Git LFS pointer, not the table. Run git lfs pull.")

@@ -16,7 +16,6 @@ from anygood.reading.split import Split
 from anygood.roles import SPLIT
 
 Kind = Literal["text", "number", "whole", "boolean", "date", "datetime", "step"]
-_SPACES = " \t\n\r\0\xa0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Form:
         if self.kind == "text":
             cells = cells.cast(pl.String)
             accented = cells.str.len_bytes().sum() != cells.str.len_chars().sum()
-            return cells.str.normalize("NFC") if accented else cells
+            return cells.str.normalize("NFC").str.strip_chars("\u200b\ufeff") if accented else cells
         if self.kind == "step":
             return read_steps(cells.cast(pl.String))
         if self.kind == "boolean":
@@ -88,7 +87,7 @@ def plain(raw: pl.Series) -> pl.Series:
     if kind.is_nested() or kind in (pl.Object, pl.Binary):
         raw = pl.Series(raw.name, [as_text(value) for value in raw.to_list()], pl.String)
     try:
-        cells = raw.cast(pl.String).str.strip_chars(_SPACES)
+        cells = raw.cast(pl.String).str.strip_chars()
     except pl.exceptions.PolarsError:
         raise InputError(f"Column {raw.name!r} has the type {kind}, which cannot be read. Leave it out.") from None
     blank = cells == ""

@@ -59,6 +59,11 @@ def says_answer(name: str, stems: Sequence[str]) -> bool:
     return errors or bool(parts & _PREDICTED and (about_stem or parts & (_ERROR | _ABOUT) or len(parts) <= 2))
 
 
+def is_nixtla(names: Sequence[str]) -> bool:
+    """Nixtla's libraries name each further column after its model."""
+    return {"unique_id", "ds", "y"} <= {name.lower() for name in names}
+
+
 def is_prophet_part(name: str, names: Sequence[str]) -> bool:
     return "yhat" in names and "ds" in names and _PROPHET.fullmatch(name) is not None
 
@@ -71,8 +76,7 @@ def guess_predicted(free: Sequence[str], numeric: Sequence[str], names: Sequence
         if found := [name for name in points if name in among and vocabulary.intersection(words(name))]:
             return _of_the_target(found, free)
     others = [name for name in points if name in numeric and not says_key(name) and name.lower() not in _CALENDAR]
-    # Nixtla's libraries name each column after its model.
-    if {"unique_id", "ds", "y"} <= {name.lower() for name in names} and others:
+    if is_nixtla(names) and others:
         return others
     if len(others) == 1 and (len(names) == 2 or others[0].lower() in ("p", "model", "output", "score")):
         return others

@@ -1,6 +1,6 @@
 """The ways in: whatever the user passed becomes a typed table with roles."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from numbers import Real
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from anygood.errors import InputError
-from anygood.options import Columns, Options, Spelling, each
+from anygood.options import Columns, Options, Spelling
 from anygood.reading.casting import cast, require
 from anygood.reading.files import file_source, is_file
 from anygood.reading.frames import check_indexes, check_pairing, frame_of, frame_source, is_pandas, is_table, series_of
@@ -38,7 +38,18 @@ def read_predictions(data: Any, options: Options, train: Any = None, *, model_gi
     roles = cast(table, given, predictions=not model_given, fitting=False)
     model = None if given.model_column is None else find_column(str(given.model_column), table.source.names)
     trained = None if train is None else _read_train(train, table, roles, options.spelling)
-    return Input(*widen(table, roles, model), trained) if model else Input(table, roles, trained)
+    if model is None:
+        return Input(table, roles, trained)
+    if trained and {model, *roles.predicted.values()} <= set(trained.head.columns):
+        trained = widen(trained, _present(roles, trained.head.columns), model)[0]
+    return Input(*widen(table, roles, model), trained)
+
+
+def _present(roles: Roles, names: Sequence[str]) -> Roles:
+    """Keep the roles that pair rows, as far as another table has their columns."""
+    id_, cutoff = (name if name in names else None for name in (roles.id, roles.cutoff))
+    time, group = (tuple(name for name in role if name in names) for role in (roles.time, roles.group))
+    return Roles(roles.actual, roles.predicted, time=time, cutoff=cutoff, group=group, id=id_)
 
 
 def read_training(data: Any, options: Options) -> Input:
@@ -47,11 +58,13 @@ def read_training(data: Any, options: Options) -> Input:
     return Input(table, cast(table, given, predictions=False, fitting=True))
 
 
-def read_frame(data: Any, spelling: Spelling | None = None, like: pl.Schema | None = None) -> pl.DataFrame:
+def read_frame(
+    data: Any, spelling: Spelling | None = None, like: Mapping[str, pl.DataType] | None = None
+) -> pl.DataFrame:
     """Read any table as one typed frame. Columns that `like` also has are spelled and typed as there."""
     spelling = spelling or Spelling()
     source = _source(data, Sheets(spelling.sheet, lambda _: True))
-    return _like(source, spelling, like or pl.Schema(), {}).whole().drop(ROW)
+    return _like(source, spelling, like or {}).whole().drop(ROW)
 
 
 def _source(data: Any, sheets: Sheets) -> Source:
@@ -97,10 +110,8 @@ def _arrays(columns: Columns, present: Sequence[str]) -> tuple[Columns, dict[str
         if value is None or isinstance(value, str | Real) or _are_names(value, present):
             continue
         label = role.removesuffix("_column")
-        if role in _MANY and is_table(value) and not isinstance(value, Mapping) and role != "predicted":
-            value = frame_of(value).to_dict()
-        elif role == "predicted" and is_table(value) and not isinstance(value, Mapping):
-            value = {name: value[name] for name in value.columns}
+        if role in _MANY and hasattr(value, "columns"):
+            value = {name: value[name] for name in getattr(value, "column_names", value.columns)}
         if isinstance(value, Mapping) and role in _MANY:
             found = {str(key): add(values, str(key), own_name=False) for key, values in value.items()}
             names[role] = found if role == "predicted" else list(found.values())
@@ -122,7 +133,7 @@ def _are_names(value: Any, present: Sequence[str]) -> bool:
         return False
     if len(value) == 0:
         return bool(present)
-    return any(matches(item, present) for item in each(value[:50], str)) or len(set(value)) == len(value) <= 2
+    return len(set(value)) == len(value) and (len(value) <= 2 or any(matches(item, present) for item in value[:50]))
 
 
 def _beside(source: Source, arrays: pl.DataFrame, spelling: Spelling) -> Source:
@@ -158,20 +169,22 @@ def _read_train(train: Any, table: SourceTable, roles: Roles, spelling: Spelling
         source = _renamed(source, {bare[0]: roles.actual})
     if source.name == table.name and not source.paths:
         source = replace(source, name="the training table")
-    return _like(source, spelling, table.head.schema, table.wants)
+    return _like(source, spelling, table.head.schema, table)
 
 
-def _like(source: Source, spelling: Spelling, schema: pl.Schema, wants: Mapping[str, Want]) -> SourceTable:
+def _like(
+    source: Source, spelling: Spelling, schema: Mapping[str, pl.DataType], main: SourceTable | None = None
+) -> SourceTable:
     """Open a table with the column spelling and types of another."""
     found = {name: matches(name, source.names) for name in schema if name not in source.names}
     source = _renamed(source, {own[0]: name for name, own in found.items() if len(own) == 1 and own[0] not in schema})
-    table = SourceTable(source, spelling)
+    table = SourceTable(source, spelling, main.habits() if main else frozenset())
     needs: dict[str, Want] = {}
     for name in (name for name in source.names if name in schema):
         if schema[name] == pl.String:
             needs[name] = "text"
-        elif name in wants:
-            needs[name] = wants[name]
+        elif main and name in main.wants:
+            needs[name] = main.wants[name]
         elif schema[name] == pl.Float64 or (schema[name] == pl.Int64 and table.head[name].dtype == pl.String):
             needs[name] = "number"
     require(table, needs)
@@ -188,7 +201,7 @@ def _renamed(source: Source, new: Mapping[str, str]) -> Source:
             block.frame.rename(dict(new), strict=False), lambda row, name: block.place(row, old.get(name, name))
         )
 
-    def blocks(names: Sequence[str], plain: Plain) -> Any:
+    def blocks(names: Sequence[str], plain: Plain) -> Iterator[Block]:
         types = {old.get(name, name): kind for name, kind in plain.items()}
         return map(renamed, source.blocks([old.get(name, name) for name in names], types))
 

@@ -12,6 +12,7 @@ from anygood.roles import OWN, ROW, SPLIT, Bounds, Roles
 from anygood.words import cell, listing
 
 MOST_MODELS = 200
+_SLACK = 1.05
 _CASE, _TURN = OWN + "case", OWN + "turn"
 
 
@@ -71,7 +72,10 @@ def _with_cases(frame: pl.DataFrame, roles: Roles, model: str, others: Sequence[
         for key in keys:
             if not frame[list(dict.fromkeys([model, *key]))].is_duplicated().any():
                 return frame.with_columns(pl.col(ROW).min().over(list(dict.fromkeys(key))).alias(_CASE))
-    key = [name for name in others if name == roles.actual or _is_shared(frame, model, name)]
+    # A column of the model's own, such as its error, would break cases apart. One that describes the case does not.
+    most = _SLACK * _cases(frame, model, [roles.actual])
+    sure = {roles.actual, roles.id, roles.weight, SPLIT, *when, *roles.by}
+    key = [name for name in others if name in sure or _cases(frame, model, [roles.actual, name]) <= most]
     if frame[[model, *key]].is_duplicated().any():
         # Rows that look alike can be paired by position only if every model lists the same cases in the same order.
         first, *rest = (rows[key] for rows in frame.partition_by(model))
@@ -86,8 +90,7 @@ def _with_cases(frame: pl.DataFrame, roles: Roles, model: str, others: Sequence[
     return frame.with_columns(pl.col(ROW).min().over(key).alias(_CASE))
 
 
-def _is_shared(frame: pl.DataFrame, model: str, name: str) -> bool:
-    """Tell a column that describes the case from one that belongs to the model, such as its error or run time."""
-    values = [rows[name].unique() for rows in frame[[model, name]].partition_by(model)]
-    fullest = max(values, key=len)
-    return all(own.is_in(fullest.implode(), nulls_equal=True).mean() > 0.5 for own in values)  # type: ignore[operator]
+def _cases(frame: pl.DataFrame, model: str, key: Sequence[str]) -> int:
+    """Count the cases that there would be if rows were paired on these columns."""
+    rows = frame.group_by(model, *key).len(_TURN)
+    return int(rows.group_by(key).agg(pl.col(_TURN).max())[_TURN].sum())

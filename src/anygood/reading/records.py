@@ -14,8 +14,8 @@ from anygood.reading.names import distinct
 from anygood.reading.source import Block, NoRows, Place, Plain, Source
 
 LARGEST_DOCUMENT = 2**30
-# A byte-order mark, comments, and the code fence that comes with a copy from a web page.
-_ASIDES = re.compile(rb"(?m)^(\xef\xbb\xbf|[ \t]*(//|#|```).*)")
+# Comments, and the code fence that comes with a copy from a web page.
+_ASIDES = re.compile(rb"(?m)^[ \t]*(//|#|```).*")
 
 
 def is_json(first: bytes) -> bool:

@@ -7,10 +7,18 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.options import Spelling
-from anygood.reading.dates import count_of, date_order, looks_dated, read_steps, survey_dates
+from anygood.reading.dates import COUNTS, count_of, date_order, looks_dated, read_steps, survey_dates
 from anygood.reading.forms import Form, plain
 from anygood.reading.names import words
-from anygood.reading.numbers import SHEET_ERROR, Signs, decimal_mark, is_missing, read_numbers, survey_numbers, survey_plain
+from anygood.reading.numbers import (
+    SHEET_ERROR,
+    Signs,
+    decimal_mark,
+    is_missing,
+    read_numbers,
+    survey_numbers,
+    survey_plain,
+)
 from anygood.reading.source import Plain, Source
 
 # What a role needs of its column. A label may be a number, and a key is never rounded into another.
@@ -25,6 +33,8 @@ _STRAY_SHARE, _FEW_LABELS, _GLANCE = 0.05, 12, 200
 class Survey:
     source: Source
     spelling: Spelling
+    # The signs shown by a table from the same hand, which settle what this one leaves open.
+    habits: frozenset[str] = frozenset()
     wants: dict[str, Want] = field(default_factory=dict)
     signs: dict[str, Signs] = field(default_factory=dict)
 
@@ -38,14 +48,18 @@ class Survey:
             if "text" not in signs:
                 self.signs[column.name] = self._look(column, signs) | signs
 
+    def shown(self) -> frozenset[str]:
+        return frozenset(sign for signs in self.signs.values() if "text" not in signs for sign in signs)
+
     def decide(self) -> tuple[dict[str, Form], dict[str, str]]:
         """Give each column's form, and what to ask the user about those left as text for being ambiguous."""
-        shown = {sign for signs in self.signs.values() if "text" not in signs for sign in signs}
+        shown = self.shown()
+        marks, orders = (set(shown & signs or self.habits & signs) for signs in ({".", ","}, {"dmy", "mdy"}))
         forms, doubts = {}, {}
         for name in self.source.names:
             signs = self.signs.get(name, {})
-            decimal = self._decimal or decimal_mark(signs, shown & {".", ","}, self.source.decimal)
-            order = self._order or date_order(signs, shown & {"dmy", "mdy"})
+            decimal = self._decimal or decimal_mark(signs, marks, self.source.decimal)
+            order = self._order or date_order(signs, orders)
             forms[name] = self._form(name, signs, decimal or ".", order or "dmy")
             if forms[name].kind != "text" and not (decimal and order):
                 forms[name], doubts[name] = Form("text"), _doubt(name, signs, dates=bool(decimal))
@@ -100,10 +114,10 @@ class Survey:
         if cells.null_count() == len(cells) and cells.dtype == pl.String:
             return {}
         signs = self._look_at_text(cells.drop_nulls(), known, want) if cells.dtype == pl.String else _typed(cells)
-        dated = want != "number" and _DATE_WORDS.intersection(words(column.name)[-1:])
-        if dated and "number" in signs and "text" not in signs and ("number" not in known or "count" in known):
+        counts = _counts(column.name, want)
+        if counts and "number" in signs and "text" not in signs and ("number" not in known or "count" in known):
             values = read_numbers(cells, "," if "," in signs else ".") if cells.dtype == pl.String else cells
-            if count := known.get("count") or count_of(values):
+            if count := known.get("count") or count_of(values, counts):
                 moments = Form("datetime", count=count).read(values)
                 signs |= {"count": count} | ({"clock": ""} if _has_clock(moments) else {})
         return signs
@@ -138,6 +152,14 @@ class Survey:
             return signs
         mostly = 2 * len(strays) < len(cells) and not graded and want != "key"
         return {"text": strays[0]} | ({"mixed": "dates" if dated else "numbers"} if mostly else {})
+
+
+def _counts(name: str, want: Want | None) -> list[str]:
+    """List the ways in which a column's numbers may stand for dates, going by its name and role."""
+    parts = words(name)
+    if want != "number" and _DATE_WORDS.intersection(parts[-1:]) and parts[-2:] != ["to", "date"]:
+        return list(COUNTS)
+    return ["%Y%m%d", "%Y%m"][: 1 if "week" in parts else 2] if want == "time" else []
 
 
 def _typed(cells: pl.Series) -> Signs:

@@ -86,10 +86,10 @@ class _Pass:
 class SourceTable(Table):
     """Types a source's blocks as they come, and learns from each."""
 
-    def __init__(self, source: Source, spelling: Spelling) -> None:
+    def __init__(self, source: Source, spelling: Spelling, habits: frozenset[str] = frozenset()) -> None:
         self.name, self.paths, self.source = source.name, source.paths, source
         self.notes, self.dropped = [], {}
-        self._survey = Survey(source, spelling)
+        self._survey = Survey(source, spelling, habits)
         self.wants = self._survey.wants
         self._split: Split | None = None
         self._unread: dict[str, tuple[int, str]] = {}
@@ -128,6 +128,9 @@ class SourceTable(Table):
         signs = self._survey.signs.get(name, {})
         return "number" in signs and "text" not in signs and not self.holds_dates(name)
 
+    def habits(self) -> frozenset[str]:
+        return self._survey.shown()
+
     def is_unread(self, name: str) -> bool:
         return self._unread[name][0] > 0
 
@@ -140,27 +143,30 @@ class SourceTable(Table):
         if self._complete:
             yield self.head[wanted]
             return
-        # The next block is read while the caller works on this one.
-        with closing(self._read(wanted)) as batches, ThreadPoolExecutor(1) as reader:
-            coming = reader.submit(next, batches, None)
-            while (batch := coming.result()) is not None:
+        try:
+            # The next block is read while the caller works on this one.
+            with closing(self._read(wanted)) as batches, ThreadPoolExecutor(1) as reader:
                 coming = reader.submit(next, batches, None)
-                for start in range(0, batch.height, 2 * BLOCK_ROWS):
-                    yield batch.slice(start, 2 * BLOCK_ROWS)
+                while (batch := coming.result()) is not None:
+                    coming = reader.submit(next, batches, None)
+                    for start in range(0, batch.height, 2 * BLOCK_ROWS):
+                        yield batch.slice(start, 2 * BLOCK_ROWS)
+        except Retyped:
+            self._retypings += 1
+            # Without this, a wide table could start again once for every column.
+            if self._retypings > 1:
+                self._look_ahead(lambda: True)
+            self._resolve_doubts()
+            self._read_head(relearn=[])
+            raise
 
     def _read(self, wanted: list[str]) -> Generator[pl.DataFrame, None, None]:
-        typing, state = self.typing, _Pass(Totals(self.source.sheet))
+        typing, state = self._head_typing, _Pass(Totals(self.source.sheet))
         needed = {*wanted, self._split.column} if self._split else set(wanted)
         names = [name for name in self.source.names if name in needed] or list(self.source.names[:1])
         for block in self._blocks(names if self._all_cases else self.source.names):
             raw = self._cases(block, state, names)
-            if self.typing != typing or self._doubts.keys() & self.wants.keys():
-                self._retypings += 1
-                # Without this, a wide table could start again once for every column.
-                if self._retypings > 1:
-                    self._look_ahead(lambda: True)
-                self._resolve_doubts()
-                self._read_head(relearn=[])
+            if self.typing != typing:
                 raise Retyped
             yield self._typed(raw, block, state, names)[wanted]
         self._all_cases |= not (state.filler or state.dropped)
@@ -175,6 +181,7 @@ class SourceTable(Table):
         state, names = _Pass(Totals(self.source.sheet)), self.source.names
         raw = self._cases(self._first[0], state, names if relearn is None else relearn)
         self.head = self._typed(raw, self._first[0], state, names)
+        self._head_typing = self.typing
         self._report(state)
 
     def _look_ahead(self, go_on: Callable[[], bool]) -> None:
@@ -192,6 +199,10 @@ class SourceTable(Table):
             self._read_head(relearn=[])
         if doubts():
             raise InputError(doubts()[0])
+        for name, want in self.wants.items():
+            if want == "time" and self.typing.forms[name].kind in ("text", "boolean"):
+                found = "is empty" if (stray := self.stray(name)) is None else f"holds {str(stray)[:40]!r}"
+                raise InputError(f"The time column {name!r} {found}. It needs dates or numbers; or use --time none.")
 
     def _learn(self, raw: pl.DataFrame, names: Sequence[str]) -> None:
         self._survey.learn(raw[list(names)])

@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Generator
+from itertools import chain, repeat
 from typing import IO
 
 from anygood.errors import InputError
@@ -12,9 +13,11 @@ LONGEST_LINE = 16 * 2**20
 _SAMPLE_BYTES = 2**16
 
 
-def lines_of(stream: IO[bytes], name: str) -> Iterator[bytes]:
+def lines_of(stream: IO[bytes], name: str) -> Generator[bytes, None, None]:
     """Give blocks that end with a line feed, but for the last if the file does not."""
-    decoder, rest, size = None, b"", FIRST_BYTES
+    # The first two blocks are read before any column has a type, which is slower.
+    sizes = chain([FIRST_BYTES] * 2, repeat(BLOCK_BYTES))
+    decoder, rest, size = None, b"", next(sizes)
     while True:
         # Reading on to the line's end spares most blocks a copy.
         block = stream.read(size) + stream.readline(_SAMPLE_BYTES)
@@ -24,10 +27,11 @@ def lines_of(stream: IO[bytes], name: str) -> Iterator[bytes]:
             decoder = codecs.getincrementaldecoder(_encoding(block, name))()
         if decoder is not None:
             try:
-                block = decoder.decode(block, last).encode()
+                block = decoder.decode(block, last).replace("\ufeff", "").encode()
             except UnicodeError:
                 raise InputError(f"{name} mixes text encodings, or is cut short. Save it again as UTF-8.") from None
-        block = rest + block
+        # Fixed-width exports pad with NUL.
+        block = rest + block.replace(b"\0", b"")
         if b"\r" in block:
             held = b"\r" if block.endswith(b"\r") and not last else b""
             block = block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
@@ -39,7 +43,7 @@ def lines_of(stream: IO[bytes], name: str) -> Iterator[bytes]:
             yield block
         if last:
             return
-        size = BLOCK_BYTES
+        size = next(sizes)
 
 
 def _encoding(block: bytes, name: str) -> str:

@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
@@ -107,13 +107,24 @@ def _load(book: "ExcelReader", name: str, shown_only: bool) -> _Sheet | None:
 
 def _exact(book: "ExcelReader", sheet: _Sheet) -> pl.DataFrame:
     """Give the table's cells. As text they are rounded, so numbers are read once more as numbers."""
+
+    def load(kind: Literal["float", "boolean"]) -> pl.DataFrame:
+        return book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes=kind).to_polars()[start:]
+
     start = sheet.layout.start
-    numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+    numbers = load("float")
+    # Beside text such as 1,5 the number 1.234 could pass for a thousand. Only true numbers can be read as booleans.
+    commas = any(column[start:].str.contains(r"\d,\d").any() for column in sheet.cells)
+    true_numbers = load("boolean") if commas else None
     columns = []
     for position, name in sheet.layout.columns.items():
-        text, exact = sheet.cells.to_series(position)[start:], numbers.to_series(position)[start:]
+        text, exact = sheet.cells.to_series(position)[start:], numbers.to_series(position)
         rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
-        columns.append(exact.cast(pl.String).zip_with(rounded, text).alias(name))
+        text = exact.cast(pl.String).zip_with(rounded, text)
+        if true_numbers is not None:
+            padded = text.str.replace(r"^(-?\d+\.\d{3})$", "${1}0")
+            text = padded.zip_with(true_numbers.to_series(position).is_not_null(), text)
+        columns.append(text.alias(name))
     return pl.DataFrame(columns)
 
 
