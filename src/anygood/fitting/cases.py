@@ -119,6 +119,10 @@ def every_row(frame: pl.DataFrame, roles: Roles) -> Cases:
     return Cases(Source(frame, roles), np.arange(frame.height))
 
 
+def joined(parts: list[Cases]) -> Cases:
+    return Cases(parts[0].source, np.concatenate([part.rows for part in parts]))
+
+
 def _ranks(columns: pl.DataFrame) -> Index:
     key = pl.struct(pl.all()) if columns.width > 1 else pl.first()
     return columns.select(key.rank("dense").fill_null(0)).to_series().to_numpy().astype(np.intp)

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from anygood.fitting.cases import Cases, Floats
 from anygood.fitting.encoding import MOST_LEVELS, UNSEEN, Encoding, Number
@@ -16,7 +17,7 @@ from anygood.words import count, listing, number
 # Least squares with fewer rows than this for each term follows its training rows too closely to be judged on them.
 RIGID_ROWS_PER_TERM = 5
 MOST_WRITTEN_TERMS = 40
-EQUATION_DIGITS = 4
+LEAST_DIGITS, MOST_DIGITS = 4, 15
 
 
 def describe(learner: Learner, engine: Engine, train: Cases) -> Fit:
@@ -43,12 +44,12 @@ def describe(learner: Learner, engine: Engine, train: Cases) -> Fit:
         sizes = [math.prod(reach[place] ** power for place, power in term) for term in engine.basis.terms[1:]]
     # Large terms that cancel need more digits, or the written equation would predict something else.
     bulk = float(np.abs(weights[1 : len(sizes) + 1]) @ np.array(sizes)) / (train.deviation or math.inf)
-    digits = min(15, max(EQUATION_DIGITS, 3 + math.ceil(math.log10(bulk) - 0.5))) if 1 < bulk < math.inf else 4
+    digits = int(np.clip(np.log10(1 + np.nan_to_num(bulk)) + 3.5, LEAST_DIGITS, MOST_DIGITS))
     kept = [place for place in range(len(names)) if place not in collinear or weights[place]]
     fit = with_equation(fit, target, [names[place] for place in kept], weights[kept], digits)
     if learner.degree > 1:
         return fit
-    sentences = _readings(encoding, weights[1:], target)
+    sentences = _readings(encoding, weights[1:], target, train.source.frame)
     return replace(fit, readings=[sentences[place - 1] for place in kept[1:]])
 
 
@@ -68,8 +69,8 @@ def with_equation(fit: Fit, target: str, names: list[str], weights: Floats, digi
     return replace(fit, coefficients=coefficients, equation=equation)
 
 
-def _readings(encoding: Encoding, slopes: Floats, target: str) -> list[str]:
-    changes = [_change(part) for part in encoding.numbers]
+def _readings(encoding: Encoding, slopes: Floats, target: str, frame: pl.DataFrame) -> list[str]:
+    changes = [_change(part, frame[part.column].dtype) for part in encoding.numbers]
     for category in encoding.categories:
         subject = f"the {category.part} of {category.column}" if category.part else category.column
         first, *others = category.levels
@@ -81,9 +82,11 @@ def _readings(encoding: Encoding, slopes: Floats, target: str) -> list[str]:
     ]
 
 
-def _change(part: Number) -> tuple[float, str]:
+def _change(part: Number, kind: pl.DataType) -> tuple[float, str]:
     """Choose a step that the column really takes: 1, or a smaller power of ten."""
-    if part.origin is not None:
+    if kind == pl.Boolean:
+        return 1.0, f"where {part.column} is true than where it is false"
+    if kind.is_temporal():
         return 1.0, f"for each day later in {part.column}"
     step = 10.0 ** min(0, math.floor(math.log10(part.high - part.low)))
     return step, f"for each {number(step)} more in {part.column}"

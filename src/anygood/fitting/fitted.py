@@ -1,5 +1,6 @@
 """A model that the user has already fitted. It only ever predicts."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,11 @@ def predict_with(model: Any, frame: pl.DataFrame, roles: Roles, original: Any = 
         inputs = as_table(frame.select(features).rename(dict(zip(features, names or features, strict=True))))
     if names is None and hasattr(model, "n_features_in_"):
         inputs = np.asarray(inputs)
+    if isinstance(inputs, pl.DataFrame):
+        # Nothing shows which kind of frame a pipeline's own functions were written for.
+        with suppress(InputError):
+            return predictions(model, inputs, frame.height)
+        inputs = as_table(inputs)
     return predictions(model, inputs, frame.height)
 
 
@@ -77,7 +83,11 @@ def _own_columns(original: Any, names: tuple[str, ...]) -> Any:
     """Take columns from the user's frame or array, untouched by reading. Give None for any other input."""
     if isinstance(original, np.ndarray):
         return original if original.shape[1:] == (len(names),) else None
-    if not (isinstance(original, pl.DataFrame) or hasattr(original, "iloc")) or not hasattr(original, "columns"):
+    if isinstance(original, pl.LazyFrame):
+        original = original.collect()
+    elif isinstance(original, dict) or hasattr(original, "column_names"):
+        original = pl.DataFrame(original, strict=False)
+    if not hasattr(original, "columns"):
         return None
     label_of = {str(label).strip(): label for label in original.columns} | {str(own): own for own in original.columns}
     return original[[label_of[name] for name in names]] if all(name in label_of for name in names) else None

@@ -6,17 +6,14 @@ from statistics import NormalDist
 
 import numpy as np
 
-from anygood.fitting.cases import Floats
 from anygood.fitting.learners import MOST_DEGREE, Learner
 from anygood.fitting.trial import FOLDS, Trial, Validation
 from anygood.result import Fit, Rung
 from anygood.words import number, percent
 
-CHANCE = 0.005
+CHANCE, CURVE_CHANCE = 0.005, 0.025
 MATERIAL_GAIN = 0.05
-# Errors under this share of the target's deviation are rounding.
-EXACT = 1e-9
-LEAST_ROWS = 10
+LEAST_ROWS, LEAST_BLOCKS = 10, 5
 SHARES, COSTLY_SHARES, COSTLY_FOLDS = (0.125, 0.25, 0.5), (0.25, 0.5), 2
 # Rows times squared terms, past which least squares gets the shorter learning curve too.
 LARGE_FIT = 200_000_000
@@ -35,7 +32,10 @@ def with_ladder(fit: Fit, name: str, asked: Learner, learner: Learner, trial: Tr
     rungs = [_rung(labels[other], record, trial) for other, record in tried.items()] + [_rung(name, own, trial)]
     # The closer a model can follow its training rows, the more complex it is.
     rungs.sort(key=lambda rung: (rung.name != labels.get(BASELINE), -rung.train_rmse))
-    ahead = [other for other, record in tried.items() if _beats(record, own, trial, len(tried))]
+    richer = {other: record.fitted_rmse < own.fitted_rmse for other, record in tried.items()}
+    # Too simple and too complex are two findings, and each shares its chance among its own rungs.
+    chance = {other: CHANCE / list(richer.values()).count(richer[other]) for other in tried}
+    ahead = [other for other in tried if _beats(tried[other], own, trial, chance[other], richer[other])]
     # A polynomial that happens to suit the data is no sign that a forest is too complex or too simple.
     telling = [other for other in ahead if not (learner.costly and fit.flexible and other.degree > 1)]
     text = f"No simpler or richer model that was tried does clearly better than {name} inside the training rows."
@@ -46,7 +46,7 @@ def with_ladder(fit: Fit, name: str, asked: Learner, learner: Learner, trial: Tr
             f"against {number(own.rmse)} for {name}: {percent(1 - tried[best].rmse / own.rmse)} less."
         )
         if telling:
-            fit = replace(fit, better_rung=labels[best], better_is_richer=_is_richer(tried[best], own))
+            fit = replace(fit, better_rung=labels[best], better_is_richer=richer[best])
     short = learner.costly or len(trial.cases) * len(fit.coefficients or ()) ** 2 > LARGE_FIT
     curve, advice = _learning_curve(learner, trial, short)
     return replace(fit, ladder=rungs, ladder_text=text, learning_curve=curve, learning_text=advice)
@@ -75,25 +75,26 @@ def _rung(name: str, record: Validation, trial: Trial) -> Rung:
     return Rung(name, round(np.mean(record.train_rows)), record.fitted_rmse, record.rmse, spread)
 
 
-def _is_richer(rung: Validation, own: Validation) -> bool:
-    return rung.fitted_rmse < own.fitted_rmse
-
-
-def _beats(rung: Validation, own: Validation, trial: Trial, tries: int) -> bool:
-    if own.rmse <= EXACT * own.cases.deviation or rung.rmse >= (1 - MATERIAL_GAIN) * own.rmse:
+def _beats(rung: Validation, own: Validation, trial: Trial, chance: float, richer: bool = False) -> bool:
+    """Test, on the same rows, whether `rung` has an error that is smaller both materially and beyond chance."""
+    if own.exact or rung.rmse >= (1 - MATERIAL_GAIN) * own.rmse:
         return False
-    saved = own.error**2 - rung.error**2
-    if _is_richer(rung, own):
-        # Clark and West's term: were the model right, a richer one would lose by this much from noise alone.
-        saved = saved + (own.predicted - rung.predicted) ** 2
-    return _signed_rank(trial.block_sums(own.cases, saved)) > NormalDist().inv_cdf(1 - CHANCE / tries)
-
-
-def _signed_rank(differences: Floats) -> float:
-    """Give Wilcoxon's statistic in standard deviations. One wild prediction cannot swamp it, as it would a t test."""
-    ranks = np.argsort(np.argsort(np.abs(differences))) + 1.0
-    signed = np.sign(differences) * ranks
-    return float(signed.sum()) / (math.sqrt((signed**2).sum()) or 1)
+    cases, change = own.cases, (rung.predicted - own.predicted) / own.rmse
+    # Each row saves change² + 2 × change × the rung's error, and given the predictions only the error is chance.
+    # So a few wild predictions count as the evidence they are, where they would swamp a t test of the savings.
+    noise = rung.error / own.rmse
+    saved = change**2 + 2 * change * noise
+    if richer:
+        # Clark and West's test: were the model right, a richer one would lose change² from its own noise alone.
+        noise, saved = own.error / own.rmse, saved + change**2
+    blocks = trial.block_sums(cases, change * noise)
+    if len(blocks) < LEAST_BLOCKS:
+        return False
+    # Blocks allow for dependence and unequal spread. The plain variance keeps a few lucky rows from deciding.
+    variance = max(float((blocks**2).sum()), float(((cases.weight * change) ** 2).sum()) * cases.mean(noise**2))
+    z = NormalDist().inv_cdf(1 - chance)
+    t = z + (z**3 + z) / (4 * (len(blocks) - 1))
+    return cases.mean(saved) * len(cases) > 2 * t * math.sqrt(variance)
 
 
 def _learning_curve(learner: Learner, trial: Trial, short: bool) -> tuple[list[Rung], str | None]:
@@ -107,21 +108,18 @@ def _learning_curve(learner: Learner, trial: Trial, short: bool) -> tuple[list[R
     if len(curve) < 2 or curve[-2].rows == curve[-1].rows:
         return [], None
     half, full = records[-2:]
-    if half.rmse <= EXACT * full.cases.deviation or not full.cases.deviation:
+    if full.exact or half.exact:
         return curve, "More rows would not help: the fit is already exact."
-    saved = (half.error / half.rmse) ** 2 - (full.error / half.rmse) ** 2
-    gain, margin = 1 - full.rmse / half.rmse, trial.standard_error(full.cases, saved)
-    step = f"going from {curve[-2].rows:,} to {curve[-1].rows:,} rows took the validation RMSE "
-    step += f"from {number(half.rmse)} to {number(full.rmse)}"
-    blocks = trial.block_sums(full.cases, saved)
-    if gain >= MATERIAL_GAIN / 2 and _signed_rank(blocks) > 2:
+    step = (
+        f"going from {curve[-2].rows:,} to {curve[-1].rows:,} rows took the validation RMSE "
+        f"from {number(half.rmse)} to {number(full.rmse)}"
+    )
+    if _beats(full, half, trial, CURVE_CHANCE):
         if len(trial.cases) < len(trial.train) / 2:
-            return (
-                curve,
-                f"The curve is still falling where it ends, short of the {len(trial.train):,} rows used: {step}.",
-            )
+            return curve, f"The curve still falls where it ends, short of the {len(trial.train):,} rows used: {step}."
         return curve, f"More rows would probably help: {step}."
-    # The margin, a standard error of the squared error's share, is two of the RMSE's.
-    if gain + margin < MATERIAL_GAIN and len(blocks) >= LEAST_ROWS:
+    saved = (half.error / half.rmse) ** 2 - (full.error / half.rmse) ** 2
+    gain = 1 - full.rmse / half.rmse + trial.standard_error(full.cases, saved) / 2
+    if gain < MATERIAL_GAIN and len(trial.block_sums(full.cases, saved)) >= LEAST_BLOCKS:
         return curve, f"More rows of the same kind are unlikely to help much: {step}."
-    return curve, f"It is unclear whether more rows would help: {step}, which could be chance."
+    return curve, f"It is unclear whether more rows would help: {step}."

@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from anygood.errors import InputError
-from anygood.fitting.cases import Cases
+from anygood.fitting.cases import Cases, joined
 from anygood.fitting.splits import MOST_FOLDS, Scheme, Split, hold_out, k_folds, scheme_of, splitter_folds, units
 from anygood.options import finite, one_of, whole
 from anygood.roles import SPLIT, Roles
@@ -29,6 +29,10 @@ class Layout:
     test: Cases | None = None
     test_size: float = TEST_SIZE
     folds: list[Split] = field(default_factory=list)
+
+    @property
+    def used(self) -> Cases:
+        return self.train if self.test is None else joined([self.train, self.test])
 
 
 def lay_out(everything: Cases, test_size: Any, seed: Any, split: Any, gap: Any, cv: Any) -> Layout:
@@ -123,5 +127,6 @@ def _how(roles: Roles, scheme: Scheme, seed: int, gap: int) -> str:
 def _which(test: Cases, scheme: Scheme) -> str:
     if scheme == "time":
         first = int(test.rows[np.argmin(test.source.periods[test.rows])])
-        return ", from " + ", ".join(cell(test.source.frame[name][first]) for name in test.source.roles.time)
+        start = test.source.frame.select(test.source.roles.time)[first]
+        return ", from " + ", ".join(("" if c.dtype.is_temporal() else f"{c.name} ") + cell(c[0]) for c in start)
     return f", in {count(int(units(test, scheme).max()) + 1, 'group')}" if scheme == "group" else ""

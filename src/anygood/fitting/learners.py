@@ -79,6 +79,7 @@ class Model:
 
     engine: Engine
     fit: Fit
+    schema: pl.Schema
 
     def __repr__(self) -> str:
         return f"<anygood model: {self.fit.description}>"
@@ -100,7 +101,7 @@ class Model:
                     f"The array has shape {data.shape}. Give one column each for {listing(self.features)}."
                 )
             data = dict(zip(self.features, data.T, strict=True))
-        return self.predict_typed(read_frame(data))
+        return self.predict_typed(read_frame(data, like=self.schema))
 
     def predict_typed(self, frame: pl.DataFrame) -> Floats:
         require_columns(self.features, frame.columns)

@@ -51,13 +51,10 @@ def fit_least_squares(cases: Cases, basis: Basis, ridge: bool = False) -> LeastS
     for matrix, part in pieces():
         gram += matrix @ matrix.T
         moments += matrix @ part
-    weights: Floats
     collinear: tuple[int, ...] = ()
     penalty = _likeliest_penalty(gram, moments, basis.penalty()) if ridge and len(basis) > 1 else 0.0
-    if penalty:
-        weights = np.linalg.solve(gram + penalty * basis.penalty(), moments)
-    elif _well_conditioned(gram):
-        weights = np.linalg.solve(gram, moments)
+    if penalty or _well_conditioned(gram):
+        weights = np.linalg.solve(gram + penalty * basis.penalty(), moments).astype(np.float64)
     else:
         weights, collinear = _solve_by_qr(pieces(), len(basis))
     weights *= scale

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from anygood.fitting.cases import Cases, Floats
-from anygood.fitting.ladder import EXACT
 from anygood.fitting.layout import Layout
 from anygood.fitting.learners import Learner
 from anygood.fitting.least_squares import LeastSquares
 from anygood.fitting.splits import units
+from anygood.fitting.trial import EXACT
 from anygood.result import RepeatedSplits
 from anygood.words import number, percent
 
@@ -22,7 +22,7 @@ def repeated_splits(learner: Learner, fitted: LeastSquares, predicted: Floats, l
     """Place this split among others. Give None where the fit is exact or the budget allows too few."""
     train, test = layout.train, layout.test
     assert test is not None
-    cases = Cases(train.source, np.sort(np.concatenate([train.rows, test.rows])))
+    cases = layout.used
     terms, trained = len(fitted.basis), train.rmse(predicted[train.rows])
     splits = min(MOST_SPLITS, ROW_BUDGET // len(cases), WORK_BUDGET // (terms**2 * (len(cases) + 10 * terms)))
     if splits < LEAST_SPLITS or not train.deviation or trained <= EXACT * train.deviation:

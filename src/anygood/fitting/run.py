@@ -1,16 +1,19 @@
 """Split a table, fit the models, and hand over their predictions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from importlib import import_module
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from anygood.errors import InputError
 from anygood.fitting.candidates import candidates, feature_sets
-from anygood.fitting.cases import Cases, Floats, every_row
+from anygood.fitting.cases import Cases, Floats, every_row, joined
 from anygood.fitting.description import column_notes, describe
 from anygood.fitting.ladder import with_ladder
 from anygood.fitting.layout import Layout, lay_out
@@ -25,6 +28,7 @@ from anygood.training import Training
 from anygood.words import count, listing
 
 FOLD_MEAN = OWN + "fold_mean"
+THREADED_ROWS = 500_000
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ def fit_models(
     held_out = roles.group if layout.scheme == "group" else ()
     learners = candidates(model, feature_sets(features, roles, frame.columns, held_out))
     # A wild polynomial may overflow. Its predictions are then infinite, and are counted as such.
-    with progress() as show, np.errstate(over="ignore", invalid="ignore"):
+    with progress() as show, _threads(learners.values(), frame.height), np.errstate(over="ignore", invalid="ignore"):
         costly = any(learner.costly for learner in learners.values())
         trial_on = partial(
             Trial, scheme=layout.scheme, seed=layout.seed, gap=layout.gap, costly=costly, loss=loss, show=show
@@ -79,9 +83,6 @@ def fit_models(
         trial = trial_on(layout.train)
         outcomes = {name: _run(name, asked, everything, layout, trial, trial_on) for name, asked in learners.items()}
         best, how_chosen = _best(outcomes, layout, trial)
-    used = Cases(
-        everything.source, np.concatenate([layout.train.rows, layout.test.rows if layout.test else []]).astype(np.intp)
-    )
     training = Training(
         fits={name: outcome.fit for name, outcome in outcomes.items()},
         models={name: outcome.model for name, outcome in outcomes.items()},
@@ -92,7 +93,7 @@ def fit_models(
             layout.note,
             *(f"{name} chose {outcomes[name].learner.name}." for name in learners if learners[name].kind == "auto"),
             *how_chosen,
-            *column_notes([outcome.model.engine for outcome in outcomes.values()], used),
+            *column_notes([outcome.model.engine for outcome in outcomes.values()], layout.used),
         ],
         method=_method(layout, trial),
     )
@@ -107,6 +108,16 @@ def fit_models(
     return Predictions(_table(frame, judged, layout, outcomes), judged, training)
 
 
+def _threads(learners: Collection[Learner], rows: int) -> AbstractContextManager[Any]:
+    """Keep many small fits on one thread. More gain little, and on a busy machine they wait for each other."""
+    if rows > THREADED_ROWS or any(learner.kind == "estimator" for learner in learners):
+        return nullcontext()
+    if any(learner.costly for learner in learners):
+        # A limit reaches only the libraries that are loaded.
+        import_module("sklearn.ensemble")
+    return cast(AbstractContextManager[Any], threadpool_limits(1))
+
+
 def _run(
     name: str, asked: Learner, everything: Cases, layout: Layout, trial: Trial, trial_on: Callable[[Cases], Trial]
 ) -> Outcome:
@@ -117,7 +128,8 @@ def _run(
     if not fit.features:
         reasons = listing(f"{column} is {why}" for column, why in engine.encoding.left_out)
         raise InputError(f"No feature is usable in the training rows: {reasons}. Name others with --features.")
-    model, final = Model(engine, fit), engine.predict(everything)
+    model = Model(engine, fit, everything.source.frame.select(fit.features).schema)
+    final = engine.predict(everything)
     judged, folds, choices = final.copy(), [], []
     for place, fold in enumerate(layout.folds, 1):
         chosen = trial_on(fold.train).settle(asked)
@@ -158,7 +170,7 @@ def _best(outcomes: dict[str, Outcome], layout: Layout, trial: Trial) -> tuple[s
     if len(outcomes) == 1:
         return first, []
     if layout.folds:
-        tested = Cases(layout.train.source, np.concatenate([fold.test.rows for fold in layout.folds]))
+        tested = joined([fold.test for fold in layout.folds])
         records = {name: (tested, outcome.judged[tested.rows]) for name, outcome in outcomes.items()}
         how = f"has the lowest {measure} on these same folds, so its score is a little optimistic"
     else:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from anygood.errors import InputError
-from anygood.fitting.cases import Cases, Index
+from anygood.fitting.cases import Cases, Index, joined
 from anygood.fitting.estimators import blamed_on
 from anygood.words import count
 
@@ -82,7 +82,7 @@ def splitter_folds(cases: Cases, splitter: Any) -> list[Split]:
         raise InputError(f"{name} must give 1 to {MOST_FOLDS} folds, each with rows on both sides. Try cv=5.")
     if any(np.isin(fold.test.rows, fold.train.rows).any() for fold in folds):
         raise InputError(f"{name} tests rows that it also trains on. Use a splitter that keeps them apart.")
-    if np.bincount(np.concatenate([fold.test.rows for fold in folds])).max() > 1:
+    if np.bincount(joined([fold.test for fold in folds]).rows).max() > 1:
         raise InputError(
             f"{name} tests some rows more than once, which would overstate the evidence. "
             "Use a splitter that tests a row once, such as KFold."

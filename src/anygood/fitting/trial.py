@@ -10,7 +10,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.fitting.basis import learn_basis
-from anygood.fitting.cases import Cases, Floats, Index
+from anygood.fitting.cases import Cases, Floats, Index, joined
 from anygood.fitting.encoding import learn_encoding
 from anygood.fitting.layout import dated
 from anygood.fitting.learners import Learner
@@ -25,6 +25,8 @@ COSTLY_BUDGET = 40_000
 # A polynomial that nobody asked for has at most this many terms, and at least this many rows for each.
 MOST_UNASKED_TERMS, ROWS_PER_TERM = 200, 3
 LEAST_ROWS = 5
+# Errors under this share of the target's deviation are rounding.
+EXACT = 1e-9
 BLOCKS = {"random": 100, "group": 100, "time": 20}
 
 
@@ -38,9 +40,13 @@ class Validation:
     train_rows: list[int]
     train_rmse: list[float]
 
-    @property
+    @cached_property
     def rmse(self) -> float:
         return self.cases.rmse(self.predicted)
+
+    @property
+    def exact(self) -> bool:
+        return self.rmse <= EXACT * (self.cases.deviation or abs(self.cases.actual[0]))
 
     @property
     def error(self) -> Floats:
@@ -96,7 +102,7 @@ class Trial:
             if share == 1:
                 self.failures[learner] = str(error)
             return None
-        cases = Cases(self.cases.source, np.concatenate([fold.test.rows for fold in used]))
+        cases = joined([fold.test for fold in used])
         validation = Validation(cases, np.concatenate(predicted), list(rows), list(fitted))
         return validation if math.isfinite(validation.rmse) else None
 
@@ -145,7 +151,8 @@ class Trial:
         losses = {each: row_losses(cases, record.predicted, self.loss) for each, record in tried.items()}
         least = min(losses.values(), key=cases.mean)
         excess = {each: own - least for each, own in losses.items()}
-        return next(each for each, more in excess.items() if cases.mean(more) <= self.standard_error(cases, more))
+        near = (each for each, more in excess.items() if cases.mean(more) <= self.standard_error(cases, more))
+        return next((each for each in tried if tried[each].exact), None) or next(near)
 
     def _run(self, learner: Learner, at: int, share: float) -> tuple[Floats, int, float]:
         if (learner, at, share) not in self._done:
