@@ -59,7 +59,9 @@ def cast(table: SourceTable, given: Columns, *, predictions: bool, fitting: bool
     free = [name for name in names if name not in taken and not table.holds_dates(name)]
     numeric = [name for name in free if table.holds_numbers(name)]
     if predictions and not predicted:
-        predicted = {name: name for name in guess.guess_predicted([n for n in free if n not in by], numeric, names)}
+        predicted = {
+            name: name for name in guess.guess_predicted([n for n in free if n not in by], numeric, names, actual)
+        }
         free = [name for name in free if name not in predicted]
     check_models(len(predicted))
     if actual is None:

@@ -53,10 +53,10 @@ def says_answer(name: str, stems: Sequence[str]) -> bool:
         return True
     # `Errors` alone is counted in sport and in factories.
     errors = bool(rest) and rest <= _ERROR | _ERROR_ALONE and parts != {"errors"}
-    about_stem = not parts - _PREDICTED - _ERROR - _SIZE - _LOWER - _UPPER or any(
-        set(words(stem)) - _PREDICTED - _ACTUAL & parts for stem in stems
-    )
-    return errors or bool(parts & _PREDICTED and (about_stem or parts & (_ERROR | _ABOUT) or len(parts) <= 2))
+    # Beside `actual_load` and `forecast_load`, `forecast_wind` is an input.
+    target = set.intersection(*(set(_stem(stem)) for stem in stems))
+    is_input = len(stems) > 1 and target and not target & parts and parts & {"forecast", "forecasted"}
+    return errors or bool(parts & _PREDICTED and not is_input)
 
 
 def is_nixtla(names: Sequence[str]) -> bool:
@@ -68,13 +68,13 @@ def is_prophet_part(name: str, names: Sequence[str]) -> bool:
     return "yhat" in names and "ds" in names and _PROPHET.fullmatch(name) is not None
 
 
-def guess_predicted(free: Sequence[str], numeric: Sequence[str], names: Sequence[str]) -> list[str]:
+def guess_predicted(free: Sequence[str], numeric: Sequence[str], names: Sequence[str], actual: str | None) -> list[str]:
     """Choose the prediction columns among those without a role."""
-    points = [name for name in free if not _side(name) and not _says_actual(name)]
+    points = [name for name in free if not _is_bound(name, names) and not _says_actual(name)]
     points = [name for name in points if not set(words(name)) & (_ERROR | _ABOUT)]
     for vocabulary, among in ((_PREDICTED, numeric), (_PREDICTED, free), (_PERHAPS_PREDICTED, numeric)):
         if found := [name for name in points if name in among and vocabulary.intersection(words(name))]:
-            return _of_the_target(found, free)
+            return _of_the_target(found, [actual] if actual else list(filter(_says_actual, free)))
     others = [name for name in points if name in numeric and not says_key(name) and name.lower() not in _CALENDAR]
     if is_nixtla(names) and others:
         return others
@@ -83,16 +83,18 @@ def guess_predicted(free: Sequence[str], numeric: Sequence[str], names: Sequence
     raise _unclear("predictions", "--predicted", others or [name for name in numeric if name in free], names)
 
 
-def _of_the_target(found: list[str], free: Sequence[str]) -> list[str]:
+def _of_the_target(found: list[str], actuals: Sequence[str]) -> list[str]:
     """Beside `actual_sales` and `predicted_sales`, `forecast_temperature` is an input and not a model."""
-    stems = [_stem(name) for name in free if _says_actual(name) and _stem(name)]
+    stems = [_stem(name) for name in actuals if _stem(name) not in ([], ["y"])]
     return [name for name in found if len(stems) == 1 and set(stems[0]) <= set(words(name))] or found
 
 
 def guess_actual(free: Sequence[str], numeric: Sequence[str], predicted: Sequence[str], names: Sequence[str]) -> str:
     """Choose the column of actual values among those without a role."""
     stems = [_stem(name) for name in predicted]
-    numbers = [name for name in free if name in numeric and not says_answer(name, predicted) and not _side(name)]
+    numbers = [
+        name for name in free if name in numeric and not says_answer(name, predicted) and not _is_bound(name, names)
+    ]
     named = [name for name in numbers if _ACTUAL.intersection(words(name))]
     alone = [name for name in numbers if " ".join(words(name)) in _ACTUAL_ALONE]
     # Beside x, y is as likely to be a coordinate.
@@ -134,6 +136,15 @@ def guess_bounds(model: str, free: Sequence[str], only_model: bool) -> tuple[Bou
             share = percent if percent < 1 else percent / 100
             found.append(Bounds(pair["lower"], pair["upper"], share if 0 < share < 1 else None))
     return tuple(found)
+
+
+def _is_bound(name: str, names: Sequence[str]) -> bool:
+    """Without a partner, `predicted_high` is a prediction of the day's high."""
+    if not (side := _side(name)):
+        return False
+    rest = set(words(name)) - _LOWER - _UPPER
+    partners = (other for other in names if _side(other) not in (None, side))
+    return "lower" in words(name) or "upper" in words(name) or any(rest <= set(words(other)) for other in partners)
 
 
 def _side(name: str) -> str | None:

@@ -80,16 +80,17 @@ def _header(rows: Sequence[Sequence[str]], filled: Sequence[int], figures: Seque
     # pandas numbers the columns of a frame made from an array.
     if len(first) > 1 and first[not first[0] :] == [str(n) for n in range(len(first) - (not first[0]))]:
         return filled[0]
-    best, best_score, run = None, None, 0
+    best, best_score, run, after_data = None, None, 0, False
     for number in filled:
         row = rows[number]
         named, numbers = _holds(row, figures, "word"), _holds(row, figures, "figure")
-        if (named or not figures) and (not run or len(named) > len(numbers)):
+        if (named or not figures) and (not after_data or len(named) > len(numbers)):
             cells = {cell for cell in row if cell}
             units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
             score = (len(set(named)) + len(cells) - units, any(map(says_role, cells)))
             if best_score is None or score > best_score:
                 best, best_score = number, score
+        after_data |= len(numbers) > len(named)
         run = run + 1 if len(numbers) > len(named) and 2 * len(numbers) > len(figures) else 0
         if run > 10 or (best_score and not figures and best_score[0] >= max(map(len, rows))):
             break

@@ -84,11 +84,19 @@ class Totals:
         if self._sums.shape[2] != numbers.width:
             self._sums = np.zeros((2, 2, numbers.width))
         values = numbers.to_numpy().astype(np.float64, copy=False)
-        totals, start = [], 0
-        for row in dict.fromkeys([*named, numbers.height - 1]):
+        totals, start, last = [], 0, len(values) - 1
+        for row in dict.fromkeys([*named, last]):
             self._add(values[start:row])
             start = row
-            if self._adds_up(values[row]) if row in named[-1:] or row < len(values) - 1 else self._bare(raw, values):
+            (whole, rows), (part, _) = self._sums
+            if row == last and row not in named[-1:]:
+                found = self._bare(raw, values)
+            elif row == 0 and not rows.any():
+                found = _matches(values[0], _sum(values[1:])[0]) and last > 1
+            else:
+                mean = np.where(rows > 1, whole / np.maximum(rows, 1), np.nan)
+                found = any(_matches(values[row], sums) for sums in (whole, part, mean))
+            if found:
                 totals.append(row)
                 start += 1
                 self._sums[1] = 0
@@ -98,26 +106,31 @@ class Totals:
         return totals
 
     def _add(self, values: NDArray[np.float64]) -> None:
-        finite = np.isfinite(values)
         with np.errstate(over="ignore", invalid="ignore"):
-            self._sums += np.array([values.sum(axis=0, where=finite), finite.sum(axis=0)])
-
-    def _adds_up(self, row: NDArray[np.float64]) -> bool:
-        filled = np.isfinite(row)
-        (whole, rows), (part, _) = self._sums
-        mean = np.where(rows > 1, whole / np.maximum(rows, 1), np.nan)
-        for sums in (whole, part, mean):
-            close = np.isclose(row, sums, rtol=_ROUNDING, atol=0) & (row != 0)
-            if close.any() and (2 * close.sum() > filled.sum() or close.sum() > 1):
-                return True
-        return False
+            self._sums += _sum(values)
 
     def _bare(self, raw: pl.DataFrame, values: NDArray[np.float64]) -> bool:
-        """Recognise a total with no label, on stronger evidence: exact in two columns, and far above any row."""
+        """Recognise a total with no label, on stronger evidence: exact in two columns, and unlike any other row."""
         (whole, rows), last = self._sums[0], values[-1]
-        exact = np.isclose(last, whole, rtol=1e-9, atol=0) & (rows > 2)
+        exact = np.isclose(last, whole, rtol=1e-9, atol=0) & (rows > 1) & (last != 0)
         if not self.sheet or exact.sum() < 2:
             return False
-        labelled = any(isinstance(cell, str) and any(map(str.isalpha, cell)) for cell in raw.row(-1))
+        cells = raw.tail(3).select(pl.col(pl.String).str.strip_chars().replace("", None))
+        if any(map(str.isalpha, "".join(filter(None, cells.row(-1) if cells.width else ())))):
+            return False
+        unlabelled = any(column.null_count() == 1 and column[-1] is None for column in cells)
         largest = np.nan_to_num(np.abs(values[:-1, exact])).max(axis=0, initial=0)
-        return not labelled and bool((np.abs(last[exact]) > 2 * largest).all())
+        return unlabelled or bool((np.abs(last[exact]) / 2 > largest).all() and rows.max() > 4)
+
+
+def _sum(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Give each column's sum and count."""
+    finite = np.isfinite(values)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.array([values.sum(axis=0, where=finite), finite.sum(axis=0)])
+
+
+def _matches(row: NDArray[np.float64], sums: NDArray[np.float64]) -> bool:
+    filled = np.isfinite(row)
+    close = np.isclose(row, sums, rtol=_ROUNDING, atol=0) & (row != 0) & filled
+    return bool(2 * close.sum() > filled.sum() or close.sum() > 1)

@@ -234,6 +234,8 @@ class SourceTable(Table):
         if totals := state.totals.among(raw, named, numbers):
             state.dropped["totals row"] += len(totals)
             state.notes = state.notes or [f"Left out a totals row: {block.place(raw[ROW][totals[0]], '')}."]
+        elif named == [raw.height - 1]:
+            state.notes = [f"Kept {block.place(raw[ROW][-1], '')}: it is named like a total, but is not the sum."]
         # Until the roles are known, it is too early to say that a named row stays.
         if len(named) > len(totals) and self.wants:
             self._learn(_without(raw, totals), self.source.names)
@@ -264,7 +266,7 @@ class SourceTable(Table):
 
     def _report(self, state: _Pass) -> None:
         self._unread |= state.unread
-        if state.dropped or not self._all_cases:
+        if state.notes or state.dropped or not self._all_cases:
             self.dropped, self._row_notes = dict(state.dropped), state.notes
         wants, signs = self.wants, self._survey.signs
         cells = [

@@ -49,9 +49,17 @@ def lines_of(stream: IO[bytes], name: str) -> Generator[bytes, None, None]:
 def _encoding(block: bytes, name: str) -> str:
     import chardet
 
-    telling = re.search(rb"[^\x01-\x7f]", block)
-    start = block.rfind(b"\n", 0, telling.start()) + 1 if telling else 0
-    encoding = chardet.detect(block[start:], encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    encoding = chardet.detect(_sample(block), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
     if encoding["encoding"] is None:
         raise InputError(f"{name} is not a table. Save it as CSV, Excel, Parquet, Arrow or JSON.")
     return encoding["encoding"]
+
+
+def _sample(block: bytes) -> bytes:
+    """Give each cell with an accent once. Digits, and one label repeated on every row, mislead a model of language."""
+    accent = re.search(rb"[\x80-\xff]", block)
+    if not accent or b"\0" in block[:_SAMPLE_BYTES]:
+        return block
+    start, end = block.rfind(b"\n", 0, accent.start()) + 1, block.find(b"\n", accent.end() + FIRST_BYTES)
+    cells = dict.fromkeys(re.split(rb'[,;\t\r\n"]', block[start : end if end > 0 else None]))
+    return b" ".join(cell for cell in cells if not cell.isascii()) + b"\n"

@@ -1,0 +1,109 @@
+import pytest
+
+from anygood.errors import InputError
+from anygood.roles import ROW
+
+BODY = "a,10,12\nb,20,23\nc,40,41\n"
+HEADER = "shop,actual,predicted\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Forecast report\n\n" + HEADER + BODY,
+        "Forecast, final,,\n,,\n" + HEADER + BODY,
+        "Exported,2024-01-31\nRows,3\nBy,Ana\n" + HEADER + BODY,
+        "# made by a script, version 2\n" + HEADER + BODY,
+        ",Sales,Sales\n" + HEADER + BODY,
+        HEADER + ",EUR,EUR\n" + BODY,
+        HEADER + "name,rides,rides\n" + BODY,
+        HEADER + ",(kg),(kg)\n" + BODY,
+        HEADER + "a,10,12\n\n,,\n  \nb,20,23\nc,40,41\n,,\n\n",
+        HEADER + "a,10,12\n\ufeff" + HEADER + "b,20,23\nc,40,41",
+        HEADER + BODY + "\nSource: the sales ledger\n",
+        HEADER + BODY + "Grand Total,70,76\n",
+        HEADER + BODY + ",70,76\n",
+        HEADER + "All,70,76\n" + BODY,
+        HEADER + BODY + "Average,23.33,25.33\n",
+        HEADER + "a,10,12\nb,20,23\nSubtotal,30,35\nc,40,41\nSubtotal,40,41\nTotal,70,76\n",
+        (HEADER + BODY).replace("\n", ",\n"),
+        HEADER + BODY.replace("\n", ",\n"),
+        (HEADER + BODY).replace(",", ", "),
+        (HEADER + BODY).replace(",", "   "),
+        (HEADER + BODY).replace(",", "|"),
+        (HEADER + BODY).replace("\n", "\r"),
+        (HEADER + BODY).replace("\n", "\r\r\n"),
+        "| shop | actual | predicted |\n|---|---|---|\n| a | 10 | 12 |\n| b | 20 | 23 |\n| c | 40 | 41 |\n",
+        '"shop" "actual" "predicted"\n"7" "a" 10 12\n"2" "b" 20 23\n"3" "c" 40 41\n',
+        ",shop,actual,predicted\n0,a,10,12\n1,b,20,23\n2,c,40,41\n",
+    ],
+)
+def test_the_table_is_found(read, text):
+    table = read(text)
+    assert (table["shop"], table.actual, table.predicted) == (["a", "b", "c"], [10, 20, 40], [12, 23, 41])
+    assert (table[ROW], table.roles.features) == ([0, 1, 2], ("shop",))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_encodings(read, encoding):
+    table = read("sep=;\r\nRéel;Prévu\r\n10;12\r\n".encode(encoding))
+    assert (table["Réel"], table["Prévu"], table.roles.actual, table.notes) == ([10], [12], "Réel", "")
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [("£5", "cp1252"), ("Málaga", "cp1252"), ("Łódź", "cp1250"), ("Москва", "cp1251"), ("名古屋", "shift_jis")],
+)
+def test_one_accented_label_among_many_digits(read, label, encoding):
+    assert set(read(("c,y,p\n" + f"{label},12.25,13.5\n" * 200).encode(encoding))["c"]) == {label}
+
+
+def test_a_total_is_reported_and_a_row_so_named_stays(read):
+    table = read("name,y,p\na,10,12\nb,20,23\nTotal,30,35\n")
+    assert (table.actual, table.table.dropped) == ([10, 20], {"totals row": 1})
+    assert "line 4" in table.notes
+    table = read("name,y,p\na,10,12\nb,20,23\nTotal,31,33\n")
+    assert (table.actual, table.table.dropped) == ([10, 20, 31], {})
+    assert "Kept line 4" in table.notes
+    assert read("y,p\n" + "1,2\n" * 5 + "5,10\n").actual == [1] * 5
+    assert read("y,p\n1,1\n2,2\n3,3\n6,6\n").actual == [1, 2, 3, 6]
+
+
+def test_a_total_does_not_spoil_a_column_of_dates(read):
+    table = read("date,y,p\n2024-01-01,10,12\n2024-01-02,20,23\nTotal,30,35\n")
+    assert (table.roles.time, table.actual) == (("date",), [10, 20])
+
+
+def test_a_table_without_a_header_loses_no_row(read):
+    assert read("1.5,2\n3,n/a\nx,6\n7,8\n", actual="column_1", predicted="column_2").actual == [1.5, 3, None, 7]
+    assert read(",0,1\n0,5,6\n1,7,8\n", actual="0", predicted="1").actual == [5, 7]
+
+
+def test_quotes(read):
+    table = read('c,y,p\n"a,\n""b""",1,2\n5" pipe,3,4\n6" pipe,5,x\nd,7,8\n', predicted="p")
+    assert table["c"] == ['a,\n"b"', '5" pipe', '6" pipe', "d"]
+    assert "'x' at line 5" in table.notes
+    assert read("c,y,p\n'tis,1,2\nthe boys',3,4\n").actual == [1, 3]
+
+
+def test_a_short_line_is_pointed_out(read):
+    assert "2 cells on line 3" in read("c,y,p\na,1,2\nb,3\nc,5,6\n").notes
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("y,p\n1,2\n3,4,x\n", "line 3"),
+        ("y,p\n1,200,900\n2,300,950\n", "line 2"),
+        ("c,y,p\na,1,2\nb,3", "cut short"),
+        ('c,y,p\na,1,2\n"b,3,4\nc,5,6\n', "quote opens on line 3"),
+        ("y,p\n1,2\np,y\n3,4\n", "line 3 with its columns in another order"),
+        ("y,p\n", "no rows"),
+        ("\n\n", "empty"),
+        pytest.param("y,p\n1," + "x" * 1_000_001 + "\n", "1,000,000 characters", id="long cell"),
+        pytest.param(",".join("x" * 20_001) + "\n", "limit is 20,000", id="wide"),
+    ],
+)
+def test_broken_tables_are_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)

@@ -1,0 +1,97 @@
+import pickle
+import threading
+from datetime import date
+
+import polars as pl
+import pytest
+
+from anygood.errors import InputError
+from anygood.options import parse_options
+from anygood.reading import Retyped, read_predictions, table_of
+from anygood.roles import ROW, SPLIT
+
+pytestmark = pytest.mark.usefixtures("small_blocks")
+
+
+@pytest.mark.parametrize(
+    ("usual", "last", "first_value", "last_value"),
+    [
+        ("1", "1.4", 1, 1.4),
+        ("1", "1,4", 1, 1.4),
+        ("1.251", "1.234,5", 1251, 1234.5),
+        ("1.251", "0.5", 1.251, 0.5),
+        ("1,5", "1.234", 1.5, 1234),
+        ("1.5", "($1,200)", 1.5, -1200),
+        ("", "2.5", None, 2.5),
+    ],
+)
+@pytest.mark.parametrize("role", ["y", "x"])
+def test_a_form_that_first_appears_on_the_last_line(read, usual, last, first_value, last_value, role):
+    other = "x" if role == "y" else "y"
+    values = read(f"{role};{other};pred\n" + f"{usual};2;1\n" * 600 + f"{last};2;1\n")[role]
+    assert values == [first_value] * 600 + [last_value]
+
+
+def test_late_dates_accents_and_labels(read):
+    rows = "02/03/2024,7,a,1,1\n" * 300 + "02/13/2024,007,Besançon élégant,1,1\n"
+    table = read(("date,shop,c,y,p\n" + rows).encode("cp1252"), by="shop")
+    assert table.frame.row(0)[:2] == (date(2024, 2, 3), "7")
+    assert table.frame.row(-1)[:3] == (date(2024, 2, 13), "007", "Besançon élégant")
+
+
+def test_late_faults_name_their_line(read):
+    start = 'c,y,p\n"two\nlines",1,1\n' + "a,1,1\n" * 900
+    assert "'oops' at line 904" in read(start + "a,oops,1\n").notes
+    with pytest.raises(InputError, match="line 904"):
+        read(start + "a,1,1,1\n")
+    with pytest.raises(InputError, match="mixes numbers"):
+        read("y;p\n" + "1.5;1\n" * 900 + "1,5;1\n")
+
+
+def test_retyping_is_announced_and_corrects_the_head(save):
+    table = read_predictions(save("x,y,pred\n" + "1,1,1\n" * 900 + "1.5,1,1\n"), parse_options({})).table
+    assert table.head["x"].dtype == pl.Int64
+    with pytest.raises(Retyped):
+        list(table.batches())
+    assert {batch.schema == table.head.schema for batch in table.batches()} == {True}
+    assert table.head["x"].dtype == pl.Float64
+
+
+@pytest.mark.parametrize("ending", ["", "\n\nTotal,900,1800\n"])
+def test_every_pass_gives_the_same_rows_and_counts(read, ending):
+    first = read("c,y,p\n" + "a,1,2\n" * 900 + ending)
+    for columns in (["p"], ["c"], ["p", "c"]):
+        assert pl.concat(first.table.batches(columns)).equals(first.frame[[*columns, ROW]])
+    assert first[ROW] == list(range(900))
+    assert first.table.dropped == ({"totals row": 1} if ending else {})
+
+
+def test_an_abandoned_pass_leaves_no_thread(read):
+    table, threads = read("y,p\n" + "1,2\n" * 900).table, threading.active_count()
+    batches = table.batches()
+    next(batches)
+    batches.close()
+    assert threading.active_count() == threads
+
+
+def test_a_late_test_row_displaces_the_validation_rows(read):
+    start = "split,y,p\n" + "Train,1,1\nval,1,1\n" * 200
+    assert read(start)[SPLIT][:2] == ["train", "test"]
+    assert read(start + "TEST,1,1\n")[SPLIT][-3:] == ["train", None, "test"]
+
+
+def test_typing_travels_to_another_process(read):
+    raw = pl.DataFrame({" y": [1, 2], "pred": ["$1", "$2"], "is_test": [False, True]})
+    typed = pickle.loads(pickle.dumps(read(raw).table.typing))(raw.reverse())
+    assert typed.to_dict(as_series=False) == {
+        "y": [2, 1],
+        "pred": [2, 1],
+        "is_test": [True, False],
+        SPLIT: ["test", "train"],
+    }
+    assert typed["y"].dtype == pl.Float64
+
+
+def test_a_typed_frame_is_served_unchanged():
+    frame = pl.DataFrame({"a": [" x", ""], "b": [1, 2], ROW: [5, 9]})
+    assert next(table_of(frame, "t").batches(["a"])).equals(frame[["a", ROW]])
