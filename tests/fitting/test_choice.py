@@ -40,7 +40,7 @@ def test_changing_the_test_rows_changes_no_model_and_no_choice(fit, rows_of, tab
     assert after.training.best == before.training.best
     for name, model in before.training.models.items():
         assert np.array_equal(after.training.models[name].predict(table), model.predict(table))
-        same = [replace(fitted.training.fits[name], repeated_splits=None) for fitted in (before, after)]
+        same = [replace(fitted.training.fits[name], repeated_splits=None, notes=[]) for fitted in (before, after)]
         assert same[0] == same[1]
 
 

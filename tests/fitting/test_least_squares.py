@@ -28,7 +28,7 @@ def test_weighted_coefficients_match_statsmodels_in_chunks(fit, table, monkeypat
     # A collinear column sends the same problem through QR.
     redundant = fit(table.with_columns(c=pl.col("a") - 3 * pl.col("b"), same=1), weight="w", test_size=0)
     assert only(redundant).coefficients == wanted
-    assert redundant.training.notes[1:] == [
+    assert redundant.training.notes[2:] == [
         "Left out as constant in the training rows: same.",
         "Left out as determined by the other columns: c.",
     ]
@@ -84,8 +84,8 @@ def test_missing_values_and_unseen_labels_get_the_training_average(fit, predicte
     new = pl.DataFrame({"a": [None, np.inf], "b": [None, np.nan], "kind": "new", "y": 0.0, "split": "test"})
     fitted = fit(pl.concat([table.with_columns(split=pl.lit("train")), new]))
     assert predicted(fitted)[200:] == pytest.approx(table["y"].mean())
-    assert "a (2 rows) and b (2 rows)" in fitted.training.notes[1]
-    assert "kind (2 rows)" in fitted.training.notes[2]
+    assert "a (2 rows) and b (2 rows)" in fitted.training.notes[2]
+    assert "kind (2 rows)" in fitted.training.notes[3]
 
 
 def test_identifiers_are_left_out_and_rare_labels_are_pooled(fit):

@@ -12,6 +12,7 @@ from anygood.fitting.estimators import Estimated, is_flexible, linear_weights
 from anygood.fitting.learners import Engine, Learner
 from anygood.fitting.least_squares import LeastSquares
 from anygood.result import Fit
+from anygood.roles import OWN, Roles
 from anygood.words import count, listing, number
 
 # Least squares with fewer rows than this for each term follows its training rows too closely to be judged on them.
@@ -90,6 +91,15 @@ def _change(part: Number, kind: pl.DataType) -> tuple[float, str]:
         return 1.0, f"for each day later in {part.column}"
     step = 10.0 ** min(0, math.floor(math.log10(part.high - part.low)))
     return step, f"for each {number(step)} more in {part.column}"
+
+
+def identifier_notes(frame: pl.DataFrame, roles: Roles) -> list[str]:
+    """Name the columns that have no role and that the default features pass over."""
+    known = {roles.actual, roles.weight, roles.cost_over, roles.cost_under, roles.cutoff, *roles.features}
+    spare = [name for name in frame.columns if name not in known and not name.startswith(OWN)]
+    # The user's split column is spare too, but it repeats itself.
+    names = [name for name in spare if not roles.split or frame[name].drop_nulls().is_unique().all()]
+    return [f"Left out as {'identifiers' if names[1:] else 'an identifier'}: {listing(names)}."] if names else []
 
 
 def column_notes(engines: list[Engine], used: Cases) -> list[str]:

@@ -14,6 +14,7 @@ from anygood.training import SplitKind
 from anygood.words import cell, count, listing
 
 TEST_SIZE = 0.3
+LARGEST_TARGET = 1e150
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,8 @@ def _usable(cases: Cases) -> Cases:
                 f"{roles.weight!r} has a negative weight, {np.nanmin(weight):g}. Weights must be 0 or more."
             )
         usable &= weight > 0
+    if (np.abs(cases.actual) > LARGEST_TARGET).any():
+        raise InputError(f"{roles.actual!r} holds values beyond {LARGEST_TARGET:g}, too large to square. Rescale it.")
     if usable.sum() < 2:
         needs = f"a number in {roles.actual!r}" + (" and a weight above 0" if roles.weight else "")
         raise InputError(f"Fitting needs at least 2 rows with {needs}, and the table has {usable.sum()}.")

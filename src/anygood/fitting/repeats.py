@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from anygood.errors import InputError
 from anygood.fitting.cases import Cases, Floats
 from anygood.fitting.layout import Layout
-from anygood.fitting.learners import Learner
+from anygood.fitting.learners import Engine, Learner
 from anygood.fitting.least_squares import LeastSquares
 from anygood.fitting.splits import units
 from anygood.fitting.trial import EXACT
@@ -18,22 +19,28 @@ MOST_SPLITS, LEAST_SPLITS = 1_000, 20
 ROW_BUDGET, WORK_BUDGET = 2_000_000, 2_000_000_000
 
 
-def repeated_splits(learner: Learner, fitted: LeastSquares, predicted: Floats, layout: Layout) -> RepeatedSplits | None:
-    """Place this split among others. Give None where the fit is exact or the budget allows too few."""
-    train, test = layout.train, layout.test
+def repeated_splits(learner: Learner, fitted: Engine, predicted: Floats, layout: Layout) -> RepeatedSplits | str:
+    """Place this split among others, or say why not."""
+    if not isinstance(fitted, LeastSquares):
+        return "this model is costly to refit, and --cv shows how its scores vary"
+    train, test, cases = layout.train, layout.test, layout.used
     assert test is not None
-    cases = layout.used
     terms, trained = len(fitted.basis), train.rmse(predicted[train.rows])
     splits = min(MOST_SPLITS, ROW_BUDGET // len(cases), WORK_BUDGET // (terms**2 * (len(cases) + 10 * terms)))
-    if splits < LEAST_SPLITS or not train.deviation or trained <= EXACT * train.deviation:
-        return None
+    if splits < LEAST_SPLITS:
+        return "the table is too large for the budget"
+    if not train.deviation or trained <= EXACT * train.deviation:
+        return "the training rows are fitted exactly"
     ratio = test.rmse(predicted[test.rows]) / trained
     # Terms learned from all the rows give every level a place, whichever side it falls on.
-    whole = learner.fit(cases, layout.seed)
+    try:
+        whole = learner.fit(cases, layout.seed)
+    except InputError:
+        return "the test rows' labels would add too many terms"
     assert isinstance(whole, LeastSquares)
     ratios = _ratios(whole, cases, layout, splits)
     if not (math.isfinite(ratio) and np.isfinite(ratios).all()):
-        return None
+        return "some predictions are infinite"
     low, median, high = np.quantile(ratios, [0.05, 0.5, 0.95]).tolist()
     # Small tables draw this very split again, and rounding must not decide on which side it falls.
     share = float(np.mean(ratios >= ratio * (1 - 1e-6)))

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from anygood.errors import InputError
 from anygood.fitting.candidates import candidates, feature_sets
 from anygood.fitting.cases import Cases, Floats, every_row, joined
-from anygood.fitting.description import column_notes, describe
+from anygood.fitting.description import column_notes, describe, identifier_notes
 from anygood.fitting.ladder import with_ladder
 from anygood.fitting.layout import Layout, lay_out
 from anygood.fitting.learners import Engine, Learner, Model
@@ -91,8 +91,10 @@ def fit_models(
         cross_validated=bool(layout.folds),
         notes=[
             layout.note,
+            f"Features: {listing(outcomes[best].fit.features, 12)}.",
             *(f"{name} chose {outcomes[name].learner.name}." for name in learners if learners[name].kind == "auto"),
             *how_chosen,
+            *(identifier_notes(frame, roles) if features is None else ()),
             *column_notes([outcome.model.engine for outcome in outcomes.values()], layout.used),
         ],
         method=_method(layout, trial),
@@ -142,8 +144,12 @@ def _run(
     if asked.kind == "auto" and choices:
         tally = listing(f"{choice} in {choices.count(choice)}" for choice in dict.fromkeys(choices))
         fit = replace(fit, notes=[*fit.notes, f"Each fold chose its own model: {tally}."])
-    if layout.test and layout.kind in ("random", "group") and isinstance(engine, LeastSquares):
-        fit = replace(fit, repeated_splits=repeated_splits(learner, engine, final, layout))
+    if layout.test and layout.kind in ("random", "group"):
+        repeats = repeated_splits(learner, engine, final, layout)
+        if isinstance(repeats, str):
+            fit = replace(fit, notes=[*fit.notes, f"The split was not repeated: {repeats}."])
+        else:
+            fit = replace(fit, repeated_splits=repeats)
     return Outcome(learner, model, fit, final, judged)
 
 
