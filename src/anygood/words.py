@@ -69,5 +69,6 @@ class Unit:
         if not self.label:
             return text
         if self.label in SIGNS:
+            text += "0" * (text[-2:-1] == ".")
             return f"-{self.label}{text[1:]}" if text.startswith("-") else self.label + text
         return text + self.label if self.label == "%" else f"{text} {self.label}"

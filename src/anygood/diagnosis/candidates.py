@@ -1,6 +1,6 @@
 """Scans the columns for the pattern of each kind that explains most of the errors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import combinations
@@ -37,15 +37,17 @@ def _curve(values: Array, terms: int, knots: Array) -> list[Array]:
 
 
 class Scanner:
-    """Holds what does not depend on the errors. Scans take `pull`: the weights, which add to 1, times centred errors."""
+    """Holds what does not depend on the errors. A scan takes `pull`: centred errors times weights that add to 1."""
 
-    def __init__(self, columns: list[Column], weight: Array) -> None:
+    def __init__(self, columns: list[Column], weight: Array, groups: Sequence[str]) -> None:
         self.columns, self.weight = columns, weight
         self.even = weight.min() == weight.max()
         self.fewest = max(FEWEST_ROWS, len(weight) // 1_000)
         self._masses: dict[Column, Array] = {}
         self._curves: dict[Column, list[tuple[int, Array, Array]]] = {}
-        self._design = design(columns, 4)
+        # Groups are expected to differ. One of them may stand out, but together they are no missing term.
+        self.terms = [column for column in columns if column.name not in groups]
+        self._design = design(self.terms, 4)
 
     @cached_property
     def _moments(self) -> tuple[int, Array, Array, Array]:
@@ -114,7 +116,7 @@ class Scanner:
     def slices(self, sums: dict[Column, Array], pull: Array, offset: float | None) -> Iterator[Candidate]:
         """The worst slice of one column, and of two. `offset` is the mean error, or None when sizes are compared."""
         tables = {
-            column: self._gains(*(column.slices @ v for v in (total, self.mass(column), column.counts)), offset)
+            column: self._gains([column.slices @ v for v in (total, self.mass(column), column.counts)], offset)
             for column, total in sums.items()
         }
         for numeric in (False, True):
@@ -124,7 +126,7 @@ class Scanner:
                 # Ranges overlap so much that they amount to far fewer separate tries.
                 searches = sum(len(gains) for gains in family.values()) / (2 if numeric else 1)
                 yield _slice(family[column].max(), 6 * searches, [column], [column.slices[family[column].argmax()]])
-        leading = sorted(tables, key=lambda column: -tables[column].max())[:PAIRED_COLUMNS]
+        leading = sorted(self.terms, key=lambda column: -tables[column].max())[:PAIRED_COLUMNS]
         # Where no column shows anything alone, a slice of two is too faint to matter.
         if len(leading) < 2 or tables[leading[0]].max() < 0.001 * (pull @ (pull / self.weight)):
             return
@@ -133,7 +135,7 @@ class Scanner:
         for a, b in combinations(sorted(leading, key=self.columns.index), 2):
             codes = a.codes * b.bins + b.codes
             cells = (np.bincount(codes, v, a.bins * b.bins).reshape(a.bins, -1) for v in (pull, self.weight, None))
-            gains = self._gains(*(a.broad_slices @ cell @ b.broad_slices.T for cell in cells), offset)
+            gains = self._gains([a.broad_slices @ cell @ b.broad_slices.T for cell in cells], offset)
             if gains.size:
                 i, j = np.unravel_index(gains.argmax(), gains.shape)
                 found.append((gains[i, j], [a, b], [a.broad_slices[i], b.broad_slices[j]]))
@@ -141,7 +143,8 @@ class Scanner:
             gain, columns, chosen = max(found, key=lambda each: each[0])
             yield _slice(gain, 3 * (sizes.sum() ** 2 - sizes @ sizes) / 2, columns, chosen)
 
-    def _gains(self, total: Array, mass: Array, rows: Array, offset: float | None) -> Array:
+    def _gains(self, sums: list[Array], offset: float | None) -> Array:
+        total, mass, rows = sums
         allowed = (rows >= self.fewest) & (rows <= len(self.weight) - self.fewest) & (mass > 0) & (mass < 0.65)
         mass = np.where(allowed, mass, 0.5)
         worse = total > 0 if offset is None else np.abs(offset + total / mass) >= np.abs(offset - total / (1 - mass))

@@ -29,8 +29,9 @@ CHECKS = {
         *(overfit, lucky_split, leakage, drift, autocorrelation, impossible, small_sample),
     )
 }
-# What follows from a finding that is at least a warning, and would only repeat it.
-SYMPTOMS = {"overfit": ("shape", "underfit")}
+# A finding, the findings that tend to follow from it, and the most that they may explain beside it to count as such.
+SYMPTOMS = {"overfit": (("shape", "underfit", "weak_segment"), 0.5), "impossible": (("shape",), 2.0)}
+SLIGHT_SHARE = 0.1
 SEVERITIES = ("serious", "warning", "info")
 FROM_SAMPLE = ("shape", "spread", "outliers", "weak_segment", "underfit", "drift")
 
@@ -47,17 +48,21 @@ def diagnose(evidence: Evidence, mute: Sequence[str]) -> tuple[list[Finding], li
                 checks[code] = Check(code, "passed")
         except CannotRun as reason:
             checks[code] = Check(code, "skipped", str(reason))
-        except Symptom as cause:
-            causes[code] = str(cause)
-    warned = {code for code, finding in found.items() if finding.severity != "info"}
-    for cause in warned & SYMPTOMS.keys():
-        causes |= {
-            code: cause for code in SYMPTOMS[cause] if code in found and found[code].share < found[cause].share / 2
-        }
-    if "no_skill" in warned and "shape" in found and found["shape"].evidence["form"] == "tilt":
-        # Predictions without signal always tilt: the error is the prediction's own noise.
-        if evidence.value("explained_variance") < 0.05 and abs(_correlation(evidence)) < 0.3:
+        except Symptom as symptom:
+            causes[code] = str(symptom)
+    warned = {code for code, finding in found.items() if finding.severity != "info" and code not in mute}
+    for cause, (codes, most) in SYMPTOMS.items():
+        if cause in warned:
+            causes |= {code: cause for code in codes if code in found and found[code].share < most * found[cause].share}
+    if "no_skill" in warned and abs(_correlation(evidence)) < 0.3:
+        # Predictions without signal always tilt, and leave every useful column in the error.
+        if "shape" in found and found["shape"].evidence["form"] == "tilt":
             causes["shape"] = "no_skill"
+        for code in ("underfit", "weak_segment"):
+            if code in found and not found[code].evidence.get("nonlinear"):
+                found[code] = replace(found[code], severity="info")
+    if "shape" in found and "underfit" in found and not found["underfit"].evidence["terms"]:
+        causes["underfit"] = "shape"
     for code, cause in causes.items():
         found.pop(code, None)
         checks[code] = Check(
@@ -72,10 +77,30 @@ def diagnose(evidence: Evidence, mute: Sequence[str]) -> tuple[list[Finding], li
         else finding
         for code, finding in found.items()
     ]
-    findings.sort(
-        key=lambda f: (SEVERITIES.index(f.severity), f.code != "leakage" or f.severity != "serious", -f.share)
-    )
-    return findings, [checks[code] for code in CHECKS if code in checks]
+    return _in_order(findings), [checks[code] for code in CHECKS if code in checks]
+
+
+def _in_order(findings: list[Finding]) -> list[Finding]:
+    """Rank by severity, then by the error explained. A pattern that is slight beside the first one becomes info."""
+
+    def weight(finding: Finding) -> float:
+        if finding.code == "leakage" and finding.severity == "serious":
+            return 2.0
+        # Uneven errors can be planned for but not removed, so they count half.
+        uneven = finding.code == "spread" or (finding.code == "weak_segment" and finding.evidence["kind"] == "size")
+        return finding.share / 2 if uneven else finding.share
+
+    patterns = [finding for finding in findings if finding.code in FROM_SAMPLE and finding.code != "outliers"]
+    slight = min(SLIGHT_SHARE, max((finding.share for finding in patterns), default=0) / 6)
+    # Where the features hold the answer, patterns in what is left of the error mean nothing.
+    answered = any(f.severity == "serious" and f.evidence.get("kind") == "features" for f in findings)
+    findings = [
+        replace(f, severity="info")
+        if f.severity == "warning" and f.code in FROM_SAMPLE and (answered or f.share < slight)
+        else f
+        for f in findings
+    ]
+    return sorted(findings, key=lambda finding: (SEVERITIES.index(finding.severity), -weight(finding)))
 
 
 def _correlation(evidence: Evidence) -> float:

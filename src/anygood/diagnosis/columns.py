@@ -121,7 +121,7 @@ def design(columns: list[Column], most_levels: int) -> tuple[Array, list[Column]
         if column.values is not None:
             rows.append((column.values, column))
             continue
-        for code in range(min(most_levels, np.count_nonzero(column.counts) - 1)):
+        for code in range(min(most_levels, int(np.count_nonzero(column.counts)) - 1)):
             share = column.counts[code] / len(column.codes)
             rows.append(
                 (((column.codes == code) - np.float32(share)) / np.float32((share * (1 - share)) ** 0.5), column)

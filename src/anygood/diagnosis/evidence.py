@@ -78,7 +78,8 @@ class Evidence:
 
     @cached_property
     def _rounding(self) -> float:
-        return max(1e-9 * (self.value("tss") / self.total.weight) ** 0.5, 1e-14 * self.total.size / self.total.weight)
+        weight = self.total.weight
+        return float(max(1e-9 * (self.value("tss") / weight) ** 0.5, 1e-14 * self.total.size / weight))
 
     @cached_property
     def predicted(self) -> Array:

@@ -67,4 +67,5 @@ class Scene:
 
     @cached_property
     def scanner(self) -> Scanner:
-        return Scanner(self.columns, self.chance.weight)
+        groups = self.sample.plan.roles.group if self.chance.groups is not None else ()
+        return Scanner(self.columns, self.chance.weight, groups)

@@ -43,15 +43,21 @@ class Search:
         for _ in range(ROUNDS):
             if not self._take_bias():
                 break
-        self.even = self.rest - np.median(self.rest[:: len(error) // 10_000 + 1])
-        if chance.groups is not None and len(error) >= 5 * (chance.groups.max() + 1):
-            # A group that is off as a whole is no sign that its rows scatter more.
-            sizes = np.bincount(chance.groups)
-            means = np.bincount(chance.groups, clipped(self.even)) / sizes
-            self.even = self.even - np.where(sizes >= 5, means, 0)[chance.groups]
+        self.even = self._scatter(self.rest)
         for _ in range(ROUNDS - 1):
             if not self._take_size():
                 break
+        if (missed := self.found("underfit")) and not self.found("spread"):
+            self._take_fan(self.rest + sum(effect.fitted for effect in missed))
+
+    def _scatter(self, errors: Array) -> Array:
+        errors = errors - np.median(errors[:: len(errors) // 10_000 + 1])
+        groups = self.chance.groups
+        if groups is not None and len(errors) >= 5 * (groups.max() + 1):
+            # A group that is off as a whole is no sign that its rows scatter more.
+            sizes = np.bincount(groups)
+            errors -= np.where(sizes >= 5, np.bincount(groups, clipped(errors)) / sizes, 0)[groups]
+        return errors
 
     def found(self, code: str) -> list[Effect]:
         return sorted((each for each in self.effects if each.pattern.code == code), key=lambda each: -each.share)
@@ -77,14 +83,11 @@ class Search:
         if self.chance.periods is not None:
             yield from scanner.step(self.chance.periods, pull)
         if offset is None:
-            if along:
-                rank = along.codes / along.bins
-                yield Candidate("spread", np.inf, lambda: [rank], 1.5, [along], "line")
-                yield Candidate("spread", np.inf, lambda: [rank, rank * rank], 3, [along], "curve")
+            yield from self._fans(along) if along else ()
             return
         if along:
             yield scanner.curve("shape", along, scanner.sums(along, pull), price, 1)
-        curves = [scanner.curve("underfit", column, total, price, 3 * len(sums)) for column, total in sums.items()]
+        curves = [scanner.curve("underfit", column, sums[column], price, 3 * len(sums)) for column in scanner.terms]
         yield from sorted(filter(None, curves), key=lambda curve: -curve.gain)[:3]
         yield from scanner.products(pull)
 
@@ -104,7 +107,7 @@ class Search:
             worth = gain * FAVOUR.get(pattern.code, 0.8 if pattern.form in ("levels", "together") else 1)
             worth -= price * (1 - gain / variance) * (terms + len(pattern.columns[1:2]))
             real = gain - (variance - gain) * terms / self.rows
-            if worth > most and (self._biased(pattern, values, real) if kind == "bias" else self._uneven(pattern)):
+            if worth > most and (self._biased(pattern, values, real) if kind == "bias" else self._uneven(pattern, self._sizes)):
                 chance = self.chance.of(fitted, values, values - fitted, terms, kind == "size") * pattern.searches
                 if chance < ALPHA * (2 if kind == "size" and pattern.form == "slice" else 1):
                     best, most = (pattern, fitted, chance), worth
@@ -117,7 +120,7 @@ class Search:
         return gain >= SLICE_SHARE * self.variance and shift**2 >= SHIFT**2 * self.variance
 
     def sides(self, pattern: Candidate) -> list[Array]:
-        """The sets of rows whose errors a pattern in size compares: inside and outside, or thirds of the predictions."""
+        """The rows that a pattern in size compares: inside and outside, or thirds of the predictions."""
         if pattern.inside is not None:
             return [pattern.inside, ~pattern.inside]
         column = pattern.columns[0]
@@ -125,11 +128,11 @@ class Search:
         third = ((np.cumsum(mass) - mass / 2) * 3).astype(int).clip(max=2)
         return [(third == each)[column.codes] for each in np.unique(third[mass > 0])]
 
-    def _uneven(self, pattern: Candidate) -> bool:
+    def _uneven(self, pattern: Candidate, sizes: Array, ratio: float = RATIO) -> bool:
         sides = self.sides(pattern)
-        means = [self.mean(self._sizes, side) for side in sides]
-        excess = self._excess(self._sizes, sides[int(np.argmax(means))])
-        return max(means) >= RATIO * min(means) and excess >= SLICE_SHARE
+        means = [self.mean(sizes, side) for side in sides]
+        excess = self._excess(sizes, sides[int(np.argmax(means))])
+        return max(means) >= ratio * min(means) and excess >= SLICE_SHARE
 
     def _excess(self, errors: Array, rows: Array) -> float:
         return float((self.weight * errors**2) @ rows / (self.weight @ errors**2) - self.weight @ rows)
@@ -174,3 +177,22 @@ class Search:
         share = excess * scatter[1] / float(self.weight @ self.error**2)
         self.effects.append(Effect(pattern, "size", factor, share, chance))
         return True
+
+    def _take_fan(self, errors: Array) -> None:
+        """A missed term can make the errors fan out. A wide fan is still reported: it holds until the model changes."""
+        if (along := self.prediction) is None:
+            return
+        sizes, pattern = np.abs(clipped(self._scatter(errors))), self._fans(along)[0]
+        roots = self._centre(np.sqrt(sizes))[0]
+        fitted = self._fit(pattern.basis(), roots)[0]
+        chance = self.chance.of(fitted, roots, roots - fitted, 1, True)
+        if chance < ALPHA / 10 and self._uneven(pattern, sizes, RATIO**2):
+            share = max(self._excess(self.error, side) for side in self.sides(pattern))
+            self.effects.append(Effect(pattern, "size", np.ones(len(errors)), share, chance))
+
+    def _fans(self, along: Column) -> list[Candidate]:
+        rank = along.codes / along.bins
+        return [
+            Candidate("spread", np.inf, lambda: [rank], 1.5, [along], "line"),
+            Candidate("spread", np.inf, lambda: [rank, rank * rank], 3, [along], "curve"),
+        ]

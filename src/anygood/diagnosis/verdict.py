@@ -72,4 +72,4 @@ def _fit(evidence: Evidence, warned: list[str], mute: Sequence[str]) -> str:
     doubtful = {"lucky_split", "leakage", "drift", "bias", "weak_segment"} & set(warned)
     if doubtful or {"overfit", "underfit", "shape"} & set(mute) or not has_skill(evidence.baseline.gain):
         return ""
-    return " It is a good fit: neither too simple nor too flexible."
+    return " It is a good fit: no sign that it is too simple or too flexible."

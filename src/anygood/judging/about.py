@@ -51,7 +51,7 @@ def describe(tally: Tally, scene: Scene, options: Options, training: Training, o
 
 def _notes(tally: Tally, scene: Scene, training: Training, origin: Origin) -> Iterator[str]:
     roles, counts = tally.plan.roles, tally.counts
-    used = {
+    used: dict[str, Sequence[str | None]] = {
         "actual": [roles.actual],
         "predicted": [column for column in roles.predicted.values() if not column.startswith(OWN)],
         "time": ["the order of the rows" if name == ORDER else name for name in roles.time],

@@ -6,7 +6,7 @@ from anygood.diagnosis.evidence import Evidence
 from anygood.measures.baselines import toughest
 from anygood.measures.metrics import METRICS
 from anygood.options import Options
-from anygood.result import Baseline, Estimate, ModelResult, Range
+from anygood.result import Baseline, Costs, Estimate, ModelResult, Range
 from anygood.words import Unit, near, number, percent
 
 
@@ -26,24 +26,26 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
     if options.at and model.margin.reason:
         yield model.margin.reason
     yield from (_range_at(each, unit) for each in model.ranges)
-    if model.costs and model.costs.per_row.value is not None:
-        money, costs = Unit(options.currency), model.costs
-        text = f"The misses cost {money(model.costs.per_row.value)} a row{_interval(costs.per_row, number)}, {money(costs.total)} in all"
-        if costs.share_too_low is not None:
-            side = "low" if costs.share_too_low >= 0.5 else "high"
-            text += (
-                f"; {percent(max(costs.share_too_low, 1 - costs.share_too_low))} of that is from predicting too {side}"
-            )
-        yield text + "."
+    if model.costs:
+        yield _cost(model.costs, Unit(options.currency))
     if model.fix:
         yield model.fix.text
     if evidence.train_scores and model.gap and model.gap.value is not None and not evidence.exact:
-        change = f"{percent(abs(model.gap.value))} {'higher' if model.gap.value >= 0 else 'lower'}"
-        repeats = model.fit.repeated_splits if model.fit else None
-        yield (
-            f"RMSE is {number(evidence.train_scores['rmse'].value or 0)} in training and "
-            f"{unit(evidence.value('rmse'))} in test, {change}.{' ' + repeats.text if repeats else ''}"
-        )
+        train, test = (unit(scores["rmse"].value or 0) for scores in (evidence.train_scores, model.scores))
+        text = f"RMSE is {train} in training and {test} in test, {percent(abs(model.gap.value))} "
+        text += "higher." if model.gap.value >= 0 else "lower."
+        if model.fit and (repeats := model.fit.repeated_splits):
+            larger = repeats.share_as_large if model.gap.value >= 0 else 1 - repeats.share_as_large
+            text += f" About {percent(larger)} of random splits give a gap that large."
+        yield text
+
+
+def _cost(costs: Costs, money: Unit) -> str:
+    text = f"The misses cost {money(costs.per_row.value or 0)} a row{_interval(costs.per_row, money)}"
+    text += f", {money(costs.total)} in all"
+    if (low := costs.share_too_low) is not None:
+        text += f"; {percent(max(low, 1 - low))} of that is from predicting too {'low' if low >= 0.5 else 'high'}"
+    return text + "."
 
 
 def _interval(estimate: Estimate, write: Callable[[float], str]) -> str:
@@ -81,25 +83,27 @@ def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:
         return
     low, middle, high = margin.typical
 
-    def reach(each: Range) -> str:
-        below, above = each.low - each.at, each.high - each.at
-        return f"{number(abs(below), 2)} {'below' if below <= 0 else 'above'} and {unit(abs(above), 2)} {'above' if above >= 0 else 'below'}"
-
-    text = f"{round(10 * middle.level)} in 10 actual values fall between "
+    text = f"{round(10 * middle.level)} in 10 actual values fall "
     if margin.widens:
         at = [near(each.at, high.at - low.at) for each in (low, high)]
-        text += f"{reach(low)} a prediction of {at[0]}, and between {reach(high)} one of {at[1]}."
+        text += f"{_between(low, unit)} when it predicts {at[0]}, and {_between(high, Unit())} when it predicts {at[1]}."
     else:
-        text += f"{reach(middle)} the prediction."
+        below, above = middle.low - middle.at, middle.high - middle.at
+        text += f"between {unit(abs(below), 2)} {'below' if below <= 0 else 'above'} "
+        text += f"and {unit(abs(above), 2)} {'above' if above >= 0 else 'below'} the prediction."
     if margin.later_coverage is not None:
         text += f" Ranges made from the earlier rows held {percent(margin.later_coverage)} of the later ones."
     yield text
 
 
+def _between(each: Range, unit: Unit) -> str:
+    low, high = (near(end, each.high - each.low) for end in (each.low, each.high))
+    return f"between {low} and {unit.attach(high)}"
+
+
 def _range_at(each: Range, unit: Unit) -> str:
-    width = each.high - each.low
-    low, high = (near(end, width / 5) for end in (each.low, each.high))
-    text = f"For a prediction of {unit(each.at, 12)}, {round(10 * each.level)} in 10 actual values fall between {low} and {unit.attach(high)}."
+    text = f"For a prediction of {unit(each.at, 12)}, {round(10 * each.level)} in 10 actual values fall "
+    text += _between(each, unit) + "."
     if each.mape_in_units is not None:
         text += f" MAPE there is about {unit(each.mape_in_units)}."
     return text + (" No judged prediction was that far out, so this is a guess." if each.extrapolated else "")

@@ -24,7 +24,7 @@ def baselines(tally: Tally, sums: Sums) -> list[Baseline]:
     plan, history, trained = tally.plan, tally.plan.history, tally.totals[TRAIN, "weight"]
     texts = {"mean": f"always predicting the {'training ' if trained else ''}mean"}
     if "constant" in plan.constants:
-        texts["constant"] = f"always predicting {number(plan.constants['constant'])}, the cheapest fixed guess"
+        texts["constant"] = f"the cheapest fixed guess ({number(plan.constants['constant'])})"
     texts |= {name: f"repeating {words}" for name, words in history.naive.items()} if history else {}
     terms = sums.terms
     if "mean_cost" not in terms:

@@ -54,23 +54,41 @@ def local_average(x: Array, y: Array, weight: Array) -> Profile | None:
     return profile(np.searchsorted(starts, x, "right"), x, y, weight) if len(starts) > 1 else None
 
 
-def by_category(
-    labels: pl.Series, y: Array, weight: Array, wanted: list[object], most: int
-) -> tuple[list[object], Profile]:
-    """Profile the wanted categories and the most common others."""
-    common = labels.rename("label").value_counts().sort("count", "label", descending=[True, False])["label"]
-    ordered = sorted(common.to_list(), key=lambda label: label not in wanted)[:most]
-    places = {label: place for place, label in enumerate(ordered)}
-    group = np.array([places.get(label, -1) for label in labels.to_list()])
-    shown = group >= 0
-    return ordered, profile(group[shown], group[shown], y[shown], weight[shown])
+def each_value(x: Array, y: Array, weight: Array) -> Profile | None:
+    return profile(np.unique(x, return_inverse=True)[1], x, y, weight) if len(x) else None
 
 
-def lower_half(values: Array) -> tuple[Array, float]:
-    """Split values as evenly as their ties allow. Give the lower side, and its largest value."""
-    distinct, rows = np.unique(values, return_counts=True)
-    edge = distinct[np.argmin(np.abs(np.cumsum(rows) - len(values) / 2))]
-    return values <= edge, float(edge)
+def common(labels: pl.Series, wanted: list[object], most: int) -> list[object]:
+    """List the wanted categories that occur, then the most common others."""
+    counts = labels.rename("label").value_counts().sort("count", "label", descending=[True, False])
+    return sorted(counts["label"].to_list(), key=lambda label: label not in wanted)[:most]
+
+
+def places(labels: pl.Series, shown: list[object]) -> Array:
+    """Give each row's place among the categories shown, or NaN."""
+    place = {label: float(index) for index, label in enumerate(shown)}
+    return np.array([place.get(label, np.nan) for label in labels.to_list()])
+
+
+def two_sides(values: pl.Series, error: Array, weight: Array) -> tuple[Array, Array, object]:
+    """Split numbers at their middle, and categories into the one with the largest errors and the rest."""
+    if values.dtype.is_numeric():
+        numbers = as_numbers(values)
+        distinct, rows = np.unique(np.nan_to_num(numbers, nan=np.inf), return_counts=True)
+        edge = float(distinct[np.argmin(np.abs(np.cumsum(rows) - np.isfinite(numbers).sum() / 2))])
+        return numbers <= edge, numbers > edge, edge
+    shown = common(values, [], MOST_BINS)
+    known = np.isfinite(place := places(values, shown))
+    excess = weight * (error**2 - np.average(error**2, weights=weight))
+    worst = int(np.argmax(np.bincount(place[known].astype(int), excess[known])))
+    return place == worst, place != worst, shown[worst]
+
+
+def window(values: Array) -> tuple[float, float]:
+    """Give the range to draw: all of it, unless a few far values would squeeze the rest into a sliver."""
+    least, low, high, most = np.quantile(values, [0, 0.003, 0.997, 1]).tolist()
+    low, high = max(least, low - (high - low) / 3), min(most, high + (high - low) / 3)
+    return (low, high) if 0 < 1.5 * (high - low) < most - least else (least, most)
 
 
 def _bins(values: Array, bins: int) -> tuple[Array, float, float]:

@@ -18,6 +18,8 @@ SCALES: dict[Scale, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "log": (np.log, np.exp),
     "log complement": (lambda x: -np.log(1 - x), lambda x: 1 - np.exp(-x)),
 }
+# Below or above: the side on which a large miss that these rows happen to lack would put the true value.
+LONG_SIDE: dict[Scale, tuple[int, int]] = {"plain": (0, 0), "log": (0, 1), "log complement": (1, 0)}
 
 
 @lru_cache(maxsize=16)
@@ -37,7 +39,7 @@ class Blocks:
         sides = [np.unique(side, return_inverse=True)[1] for side in np.divmod(self.cells, plan.shape[1])]
         self.counts = [int(side.max(initial=-1)) + 1 for side in sides]
         self.ways = [side % ROW_BLOCKS for side, k in zip(sides, self.counts, strict=True) if k >= FEWEST_BLOCKS]
-        self.rows = int(n.sum())
+        self.rows, self.timed = int(n.sum()), self.counts[0] >= FEWEST_BLOCKS
         kind = "periods" if plan.roles.time else "groups" if plan.roles.group else "rows"
         self.reason = None if self.ways else f"An interval needs at least {FEWEST_BLOCKS} {kind}."
 
@@ -62,10 +64,13 @@ class Blocks:
                 return forward(formula(sums.holding(dict(zip(names, totals * size[:, None], strict=True)))))
 
             ways = [np.array([np.bincount(way, term) for term in cells]) for way in self.ways]
-            reach = np.array([_reach(statistic, blocks, comparisons) for blocks in ways])
+            slopes = _slopes(statistic, cells.sum(axis=1)[:, None])[:, 0]
+            reach = np.array([_reach(statistic, blocks, LONG_SIDE[scale], comparisons) for blocks in ways])
+            if self.timed:
+                reach[0] *= _carry_over(slopes @ ways[0])
             if len(ways) == 2:
                 # Both ways count each cell's own variance, so take it off once.
-                own = np.linalg.norm(_slopes(statistic, cells.sum(axis=1)[:, None])[:, 0] @ cells)
+                own = np.linalg.norm(slopes @ cells)
                 reach = np.vstack([reach, np.sqrt(((reach**2).sum(axis=0) - (1.96 * own) ** 2).clip(0))])
             below, above = reach.max(axis=0)
             low, high = float(back(forward(value) - below)), float(back(forward(value) + above))
@@ -81,6 +86,8 @@ class Blocks:
         deviations = (part - value * whole)[self.cells] / whole.sum()
         sizes = [int(way.max()) + 1 for way in self.ways]
         variances = [(np.bincount(way, deviations) ** 2).sum() for way in self.ways]
+        if self.timed:
+            variances[0] *= _carry_over(np.bincount(self.ways[0], deviations)) ** 2
         variance = max(*variances, sum(variances) - (len(sizes) - 1) * (deviations**2).sum())
         variance *= min(sizes) / (min(sizes) - 1)
         rows = min(self.rows, value * (1 - value) / variance) if variance > 1e-24 else self.rows
@@ -90,13 +97,20 @@ class Blocks:
         return Estimate(value, max(0.0, min(low, value)), min(1.0, max(high, value)))
 
 
+def _carry_over(influences: Array) -> float:
+    """The factor by which to widen an interval where neighbouring stretches of time are still alike."""
+    centred = influences - influences.mean()
+    alike = np.clip(centred[1:] @ centred[:-1] / (centred @ centred or 1), 0, 0.7)
+    return float(np.sqrt((1 + alike) / (1 - alike)))
+
+
 def _slopes(statistic: Callable[[Array], Any], totals: Array) -> Array:
     """Differentiate by each total. A step along the imaginary axis does so without rounding error."""
     steps = np.eye(len(totals))[:, :, None] * 1e-30j
-    return np.array([statistic(totals + step).imag for step in steps]) * 1e30
+    return np.array([statistic(totals + step).imag * 1e30 for step in steps])
 
 
-def _reach(statistic: Callable[[Array], Any], blocks: Array, comparisons: int) -> Array:
+def _reach(statistic: Callable[[Array], Any], blocks: Array, long_side: tuple[int, int], comparisons: int) -> Array:
     """How far the interval extends below and above the value."""
     terms, count = blocks.shape
     draws, mean = _draws(count), blocks.mean(axis=1, keepdims=True)
@@ -112,5 +126,7 @@ def _reach(statistic: Callable[[Array], Any], blocks: Array, comparisons: int) -
     usual, tail = t_limit(CHANCE, count - 1), int(len(t) * CHANCE / 2)
     # The bootstrap corrects for skew, but with few blocks its short side is too short: never go inside Student's t.
     limits = np.maximum([t[-1 - tail], -t[tail]] if len(t) else [0, 0], usual)
+    # Nor can it resample a tail that it has not seen. Far past Student's t, it rests on one or two blocks.
+    limits = np.minimum(limits * (1 + 6 / count * np.array(long_side)), 2.5 * usual)
     reach: Array = errors[0] * limits * t_limit(CHANCE / comparisons, count - 1) / usual
     return reach

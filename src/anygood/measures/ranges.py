@@ -13,7 +13,7 @@ from anygood.tally.terms import Array, Sums
 from anygood.words import Unit, percent
 
 LEVEL, FEWEST_ROWS = 0.8, 20
-# The width is learned from bands of at least this many rows, once there are rows for two.
+# The width is learned from bands of this many rows or more. Smaller ones serve only where the errors plainly fan out.
 BAND_ROWS, MOST_BANDS = 25, 16
 
 
@@ -41,7 +41,9 @@ def learn_ranger(sample: Sample, model: str, floor: float) -> Ranger:
     knots, middles, widths = np.zeros(1), np.zeros(1), np.ones(1)
     calibrate = np.ones(len(error), bool)
     learn = sample.lot
-    if min(learn.sum(), (~learn).sum()) >= 2 * BAND_ROWS and np.ptp(predicted[learn]) and error[learn].any():
+    half = min(learn.sum(), (~learn).sum())
+    worth_learning = half >= 2 * BAND_ROWS or (half >= FEWEST_ROWS and _fans_out(predicted, error))
+    if worth_learning and np.ptp(predicted[learn]) and error[learn].any():
         knots, middles, widths = _profile(predicted[learn], error[learn], weight[learn])
         calibrate = ~learn
     scores = ((error - np.interp(predicted, knots, middles)) / np.interp(predicted, knots, widths))[calibrate]
@@ -51,6 +53,11 @@ def learn_ranger(sample: Sample, model: str, floor: float) -> Ranger:
     tail = (np.floor((1 - LEVEL) / 2 * (rows + 1) + 1e-9) - 0.5) / rows
     low, high = quantile(scores, weight, np.array([tail, 1 - tail]))
     return Ranger(knots, middles, widths, (float(low), float(high)), floor)
+
+
+def _fans_out(predicted: Array, error: Array) -> bool:
+    size = np.sqrt(np.abs(error - np.median(error)))
+    return bool(np.ptp(size) and np.ptp(predicted) and np.corrcoef(predicted, size)[0, 1] ** 2 * len(size) > 4)
 
 
 def _profile(predicted: Array, error: Array, weight: Array) -> tuple[Array, Array, Array]:

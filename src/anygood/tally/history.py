@@ -74,7 +74,7 @@ def recall(survey: Survey, options: Options) -> History:
     last = actuals.sort(TICK).select(KEY, pl.col(TICK).alias(KNOWN), pl.col(ACTUAL).alias(OWN + "last"))
     cells = cells.join_asof(last, on=KNOWN, by=KEY, check_sortedness=False)
     horizon = int(cells[AHEAD].to_numpy().max()) if roles.cutoff else options.horizon
-    naive = {"last": "the last value" + (f", {count(horizon, 'period')} back" if (horizon or 0) > 1 else "")}
+    naive = {"last": "the last value" + (f", {count(horizon or 1, 'period')} back" if (horizon or 0) > 1 else "")}
     if roles.cutoff:
         naive["last"] = "the last value before the cutoff"
     for length, words in clock.seasons:

@@ -18,7 +18,7 @@ def row_terms(plan: Plan, model: str, rows: pl.DataFrame, pairs: Pairs, past: pl
     """Yield each term's name and unweighted values, or None where all are zero."""
     for name, term in TERMS.items():
         factors = term(pairs)
-        yield name, factors and reduce(np.multiply, factors)
+        yield name, reduce(np.multiply, factors) if factors else None
     if past is not None and SCALE in past.columns:
         scale = past[SCALE].to_numpy()
         yield from _where_known("scaled", np.isfinite(scale), miss=pairs.miss / scale)

@@ -72,5 +72,5 @@ def _persistence(history: History, cells: pl.DataFrame, lag: int) -> float | Non
     sums = np.bincount(stretch, products - products.mean())
     if len(sums) < 5:
         raise CannotRun("There are too few periods for this horizon.")
-    variance = max(sums @ sums * len(sums) / (len(sums) - 1), 1 / len(now))
+    variance = max(float(sums @ sums) * len(sums) / (len(sums) - 1), 1 / len(now))
     return correlation if f_tail(correlation**2 / variance, 1, len(sums) - 1) < 2 * ALPHA else None

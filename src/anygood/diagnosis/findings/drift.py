@@ -45,7 +45,8 @@ def find(evidence: Evidence) -> Finding | None:
 
 def _lost_skill(evidence: Evidence, later: Array) -> bool:
     known, rows, pricing = evidence.train or evidence.test, evidence.test.where(later), evidence.tally.plan.pricing
-    guesses = {"before": float(np.average(known.actual, weights=known.weight)), "after": rows.predicted(evidence.model)}
+    mean = np.full(rows.rows.height, np.average(known.actual, weights=known.weight))
+    guesses = {"before": mean, "after": rows.predicted(evidence.model)}
     costs = {name: rows.by_block(rows.weight * pricing.cost(rows.rows, rows.actual, p)) for name, p in guesses.items()}
     gain = saving(rows.blocks, Sums(costs), pricing.metric)
     if gain.high is None and gain.value is not None:

@@ -39,4 +39,4 @@ def find(evidence: Evidence) -> Finding | None:
     step = f"Clip the predictions at {limit:g}, or use a model that cannot cross it."
     severity: Severity = "warning" if share >= WARNING_SHARE else "info"
     data = {"share": share, "limit": limit}
-    return Finding("impossible", severity, f"{percent(share)} of the predictions are {what}.", step, data, float(saved))
+    return Finding("impossible", severity, f"{percent(share)} of the predictions are {what}.", step, data, max(share, float(saved)))

@@ -51,7 +51,7 @@ def _far_out(evidence: Evidence) -> Array:
     size = np.abs(even)
     far: Array = size > CLIP * robust_scale(even)
     if not far.any() or not (error[~far].any() and size[~far].any()):
-        return far & (far.mean() <= FEW)
+        return far if far.mean() <= FEW else np.zeros(len(far), bool)
     far &= np.abs(error) > 3 * np.sqrt(np.mean(error[~far] ** 2))
     ordered = np.sort(size)
     middle, tail = ordered[len(size) // 2 - 1], ordered[len(size) // 2 :]

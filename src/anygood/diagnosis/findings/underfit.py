@@ -33,7 +33,12 @@ def find(evidence: Evidence) -> Finding | None:
         share, step = max(share, 1 - (theirs / ours) ** 2), step or "Try the richer model, or --model auto."
     if not sentences:
         return None
-    data = {"columns": list(dict.fromkeys(columns)), "terms": terms, "better_model": fit.better_rung if fit else None}
+    data: dict[str, object] = {
+        "columns": list(dict.fromkeys(columns)),
+        "terms": terms,
+        "better_model": fit.better_rung if fit else None,
+    }
+    data["nonlinear"] = not effects or effects[0].pattern.form in ("curve", "product")
     return Finding("underfit", "warning", " ".join(sentences), step, data, share)
 
 
