@@ -71,7 +71,7 @@ def test_every_format_from_a_file_and_from_standard_input(read, monkeypatch, kin
 @pytest.mark.parametrize("kind", FORMATS)
 def test_a_truncated_file_gets_one_line(read, kind):
     with pytest.raises(InputError, match=r"^[^\n]*(cut short|damaged)[^\n]*$"):
-        read(FORMATS[kind][: -20 if "json" in kind else -70])
+        read(FORMATS[kind][: len(FORMATS[kind]) * 3 // 4])
 
 
 @pytest.mark.parametrize(

@@ -124,3 +124,7 @@ def test_values_that_cannot_be_paired(read, actual, predicted, message):
 
 def test_freshly_numbered_predictions_pair_by_position(read):
     assert read(actual=pd.Series([1, 2], index=[7, 0]), predicted=pd.Series([3, 4])).predicted == [3, 4]
+
+
+def test_one_untidy_label_in_a_long_column():
+    assert read_frame({"c": ["a", "b"] * 10_000 + [" a", ""]})["c"].to_list()[-3:] == ["b", "a", None]

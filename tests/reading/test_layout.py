@@ -23,6 +23,8 @@ HEADER = "shop,actual,predicted\n"
         HEADER + BODY + "\nSource: the sales ledger\n",
         HEADER + BODY + "Grand Total,70,76\n",
         HEADER + BODY + ",70,76\n",
+        HEADER + BODY + "\nRMSE,2.2,2.2\nMAE,,2\n",
+        "Model: forest\nTrained: last week\nBy: Ana B\nRows: 3\n" + HEADER + BODY,
         HEADER + "All,70,76\n" + BODY,
         HEADER + BODY + "Average,23.33,25.33\n",
         HEADER + "a,10,12\nb,20,23\nSubtotal,30,35\nc,40,41\nSubtotal,40,41\nTotal,70,76\n",
@@ -52,10 +54,14 @@ def test_encodings(read, encoding):
 
 @pytest.mark.parametrize(
     ("label", "encoding"),
-    [("£5", "cp1252"), ("Málaga", "cp1252"), ("Łódź", "cp1250"), ("Москва", "cp1251"), ("名古屋", "shift_jis")],
+    [("Málaga", "cp1252"), ("Łódź", "cp1250"), ("Москва", "cp1251"), ("名古屋", "shift_jis")],
 )
 def test_one_accented_label_among_many_digits(read, label, encoding):
-    assert set(read(("c,y,p\n" + f"{label},12.25,13.5\n" * 200).encode(encoding))["c"]) == {label}
+    assert set(read(("c,y,pred\n" + f"{label},12.25,13.5\n" * 200).encode(encoding))["c"]) == {label}
+
+
+def test_pounds_as_excel_saves_them(read):
+    assert read('y,p\n"£1,200.50",£900\n£35,£40\n'.encode("cp1252")).actual == [1200.5, 35]
 
 
 def test_a_total_is_reported_and_a_row_so_named_stays(read):
@@ -79,6 +85,12 @@ def test_a_table_without_a_header_loses_no_row(read):
     assert read(",0,1\n0,5,6\n1,7,8\n", actual="0", predicted="1").actual == [5, 7]
 
 
+def test_odd_names(read):
+    assert read("id,2023,2024\na,1,2\nb,3,4\n", actual="2023", predicted="2024").actual == [1, 3]
+    assert read("^a$,*,y,pred\nx,1,2,3\n").frame.row(0)[:4] == ("x", 1, 2, 3)
+    assert read("Actual Sales\tPredicted Sales\n1 200,5\t2 300,5\n1 300,5\t2 100,5\n").actual == [1200.5, 1300.5]
+
+
 def test_quotes(read):
     table = read('c,y,p\n"a,\n""b""",1,2\n5" pipe,3,4\n6" pipe,5,x\nd,7,8\n', predicted="p")
     assert table["c"] == ['a,\n"b"', '5" pipe', '6" pipe', "d"]
@@ -98,9 +110,10 @@ def test_a_short_line_is_pointed_out(read):
         ("c,y,p\na,1,2\nb,3", "cut short"),
         ('c,y,p\na,1,2\n"b,3,4\nc,5,6\n', "quote opens on line 3"),
         ("y,p\n1,2\np,y\n3,4\n", "line 3 with its columns in another order"),
+        ("y,p\n1,2\n3,4\n5,6\n\nplan,spent\n7,8\n", "second table starts at line 6"),
         ("y,p\n", "no rows"),
         ("\n\n", "empty"),
-        pytest.param("y,p\n1," + "x" * 1_000_001 + "\n", "1,000,000 characters", id="long cell"),
+        pytest.param("y,p\n1," + "x" * 2_000_000 + "\n", "1,000,000 characters", id="long cell"),
         pytest.param(",".join("x" * 20_001) + "\n", "limit is 20,000", id="wide"),
     ],
 )

@@ -119,14 +119,19 @@ def cast(table: SourceTable, given: Columns, *, predictions: bool, fitting: bool
 def require(table: SourceTable, wants: dict[str, Want], split: str | None = None) -> None:
     """Have the table type columns for their roles, and refuse those that cannot serve."""
     dated = [name for name in wants if table.holds_dates(name) and table.head[name].dtype.is_temporal()]
-    strays = {name: table.stray(name) for name in wants if table.head[name].dtype == pl.String}
+    strays = {name: table.stray(name) for name in wants if table.head[name].dtype in (pl.String, pl.Boolean)}
     table.require(wants, split)
     for name, want in wants.items():
         column = table.head[name]
         if want == "number" and name in dated and not table.holds_numbers(name):
             raise InputError(f"Column {name!r} holds dates, where numbers are needed. Name another column.")
-        if want == "number" and not column.count() and (stray := strays.get(name)) and table.is_unread(name):
-            raise InputError(f"Column {name!r} holds text such as {stray[:40]!r}, where numbers are needed.")
+        if (
+            want == "number"
+            and not column.count()
+            and (stray := strays.get(name)) is not None
+            and table.is_unread(name)
+        ):
+            raise InputError(f"Column {name!r} holds text such as {str(stray)[:40]!r}, where numbers are needed.")
 
 
 def _singles(given: Columns) -> list[tuple[Any, str]]:

@@ -1,5 +1,7 @@
 """Dates and times as people and programs write them."""
 
+import re
+
 import polars as pl
 
 from anygood.reading.numbers import Signs
@@ -43,7 +45,6 @@ _DAYS = (
     r"^(?<y>\d{4})[- ]?q(?<q>[1-4])$",
     r"^q(?<q>[1-4])[- /]?(?<y>\d{4})$",
 )
-_ISO = {10: "%Y-%m-%d", 19: "%Y-%m-%d %H:%M:%S"}
 _MOMENT = pl.Datetime("us")
 # How a number can stand for a date: its range, microseconds per unit, and its value on 1 January 1970.
 COUNTS = {
@@ -81,10 +82,15 @@ def _spelled(text: pl.Series, pattern: str) -> pl.DataFrame:
 
 def _take_apart(cells: pl.Series) -> pl.DataFrame:
     """Give each cell's local time if the day comes first and if the month does, and its offset from UTC."""
-    if iso := _ISO.get(len(next(iter(cells.drop_nulls().head(1)), ""))):
-        local = cells.str.replace("T", " ", literal=True).str.to_datetime(iso, time_unit="us", strict=False)
-        if local.null_count() == cells.null_count() and cells.str.contains(r"^\d{4}-").all():
-            return local.to_frame("dmy").with_columns(mdy="dmy", offset=pl.duration(minutes=0))
+    first = next(iter(cells.drop_nulls().head(1)), "")
+    if re.match(r"\d{4}-\d\d-\d\d", first):
+        # Nearly every large file is in ISO 8601, which needs no taking apart.
+        time = first[10] + "%H:%M:%S%.f" + "Z" * first.endswith("Z") if first[10:11] in ("T", " ") else ""
+        local = cells.str.to_datetime("%Y-%m-%d" + time, time_unit="us", strict=False, cache=not time)
+        if local.null_count() == cells.null_count() and (local.dt.year() > 999).all():
+            return (
+                local.dt.replace_time_zone(None).to_frame("dmy").with_columns(mdy="dmy", offset=pl.duration(minutes=0))
+            )
     known = cells.unique()
     text = known.str.normalize("NFKC").str.to_lowercase().str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", "")
     parts = text.str.extract_groups(_CLOCK).struct.unnest()

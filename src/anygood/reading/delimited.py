@@ -14,6 +14,7 @@ from anygood.reading.source import Block, NoRows, Place, Plain, Source, check_wi
 
 LONGEST_CELL = 1_000_000
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 8_000
+_SEPARATORS = ",;\t|"
 _END = "\uffff"
 
 
@@ -68,7 +69,9 @@ def _dialect(text: str) -> tuple[str, str]:
     while len(lines) > 3 and sum(map(len, lines)) > _SAMPLE_CHARACTERS:
         lines.pop()
     sample = "\n".join(line[:_SAMPLE_CHARACTERS] for line in lines)
-    dialect = clevercsv.Detector().detect(sample, delimiters=[",", ";", "\t", "|", " "])
+    # Spaces are in every title and name, so they are offered only where the last lines have nothing better.
+    spaces = "" if set(_SEPARATORS) & set("".join(lines[len(lines) // 2 :])) else " "
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(_SEPARATORS + spaces))
     return (dialect and dialect.delimiter) or ",", "'" if dialect and dialect.quotechar == "'" else '"'
 
 
@@ -158,12 +161,14 @@ class _Parser:
         for line, cells in records:
             if len(cells) > named and "".join(cells[named:]).strip():
                 raise InputError(
-                    f"{self.name} has {len(cells)} cells on line {line:,}, where the header has {named}. "
+                    f"There are {len(cells)} cells on line {line:,} of {self.name}, where the header has {named}. "
                     f"Put quotes around any value that holds {self.separator!r}."
                 )
             if len(cells) < named:
                 if len(cells) > 1 and "".join(cells).strip():
-                    short = f"{self.name} has {len(cells)} cells on line {line:,}, where the header has {named}."
+                    short = (
+                        f"There are {len(cells)} cells on line {line:,} of {self.name}, where the header has {named}."
+                    )
                     if not ended and line == records[-1][0]:
                         raise InputError(f"{short} The file seems cut short: save or copy it again.")
                     if not any("where the header has" in note for note in notes):

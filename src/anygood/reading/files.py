@@ -68,6 +68,8 @@ def file_source(data: Any, sheets: Sheets) -> Source:
 def _expand(given: str) -> list[Path]:
     if "://" in given:
         raise InputError(f"{given} is an address, and only local files are read. Download it first.")
+    if not given:
+        raise InputError("The file's name is empty. Name a file, or use - for standard input.")
     path = Path(given).expanduser()
     if path.is_dir():
         inside = (file for file in path.rglob("*") if re.search(_TABLES, file.name))
@@ -95,7 +97,8 @@ def _reading(name: str) -> Iterator[None]:
     except (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, gzip.BadGzipFile, pl.exceptions.PolarsError) as e:
         raise InputError(f"{name} is damaged or cut short ({first_line(e)}). Save or copy it again.") from None
     except OSError as error:
-        raise InputError(f"Cannot read {name[:200]}: {error.strerror or first_line(error)}.") from None
+        reason = error.strerror or f"it is damaged or cut short ({first_line(error)})"
+        raise InputError(f"Cannot read {name[:200]}: {reason}.") from None
 
 
 def _spooled(stream: IO[Any], name: str, sheets: Sheets) -> Source:

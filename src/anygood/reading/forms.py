@@ -30,6 +30,11 @@ class Form:
 
     def read(self, raw: pl.Series) -> pl.Series:
         """Type a column. A cell that does not fit the form becomes null."""
+        # A long column of a few labels is nearly always clean, which its labels alone can show.
+        if self.kind == "text" and raw.dtype == pl.String and len(raw) > 10_000 and raw.head(1000).n_unique() < 100:
+            labels = raw.unique()
+            if self._read(plain(labels)).equals(labels):
+                return raw
         return self._read(plain(raw)).alias(raw.name)
 
     def _read(self, cells: pl.Series) -> pl.Series:

@@ -52,7 +52,12 @@ def lazy_source(lazy: pl.LazyFrame, name: str, sliced: bool) -> Source:
         except (pl.exceptions.PolarsError, OSError) as error:
             raise InputError(f"Cannot read {name}: {first_line(error)}.") from None
 
-    names = distinct(lazy.collect_schema().names())
+    try:
+        names = distinct(lazy.collect_schema().names())
+    except pl.exceptions.PolarsError as error:
+        raise InputError(
+            f"Cannot read {name}{', which is damaged or cut short' if sliced else ''}: {first_line(error)}."
+        ) from None
     check_width(len(names), name)
     return Source(name, names, blocks, typed=True, columnar=True)
 
@@ -81,7 +86,7 @@ def frame_of(data: Any) -> pl.DataFrame:
         columns = [(f"column_{position + 1}", values) for position, values in enumerate(data.T)]
     else:
         raise InputError(
-            f"Cannot read a {type(data).__name__} as a table. Pass a path, a data frame or a dict of columns, "
+            f"Cannot read this {type(data).__name__} as a table. Pass a path, a data frame or a dict of columns, "
             "or pass values by keyword, as in actual=y, predicted=p."
         )
     if not columns:
@@ -155,7 +160,9 @@ def _from_objects(values: list[Any], name: str) -> pl.Series:
         if kinds == {int, float}:
             return pl.Series(name, values, pl.Float64)
         if len(kinds) == 1 and kinds.isdisjoint({dict, list, tuple}):
-            return pl.Series(name, values)
+            series = pl.Series(name, values)
+            if series.dtype != pl.Object:
+                return series
     except (TypeError, ValueError, OverflowError, RuntimeError, pl.exceptions.PolarsError):
         pass
     cells = (list(value) if isinstance(value, tuple) else value for value in values)

@@ -146,7 +146,7 @@ def _beside(source: Source, arrays: pl.DataFrame, spelling: Spelling) -> Source:
         frame, notes = table.whole().drop(ROW), table.notes
     if frame.height != arrays.height:
         raise InputError(
-            f"{source.name} has shape {frame.shape} and {listing(arrays.columns)} has shape ({arrays.height},). "
+            f"The table has shape {frame.shape} and {listing(arrays.columns)} has shape ({arrays.height},). "
             "Give one value for each row."
         )
     return replace(frame_source(frame.hstack(arrays)), name=source.name, notes=notes, paths=paths)

@@ -80,6 +80,14 @@ def _header(rows: Sequence[Sequence[str]], filled: Sequence[int], figures: Seque
     # pandas numbers the columns of a frame made from an array.
     if len(first) > 1 and first[not first[0] :] == [str(n) for n in range(len(first) - (not first[0]))]:
         return filled[0]
+    # Years side by side are names too.
+    years = _holds(first, figures, "figure")
+    if (
+        len(years) > 1
+        and re.fullmatch(r"(19|20)\d\d", years[0])
+        and years == [str(int(years[0]) + n) for n in range(len(years))]
+    ):
+        return filled[0]
     best, best_score, run, after_data = None, None, 0, False
     for number in filled:
         row = rows[number]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from anygood.errors import InputError
 from anygood.options import suggestion
+from anygood.roles import OWN
 from anygood.words import listing
 
 INDEX = "index"
@@ -20,7 +21,9 @@ def distinct(raw: Iterable[object]) -> list[str]:
     """Give every column a name of its own. pandas and R leave their index unnamed."""
     names: dict[str, None] = {}
     for position, given in enumerate(raw):
-        name = base = tidy(given) or (f"column_{position + 1}" if position else INDEX)
+        base = tidy(given) or (f"column_{position + 1}" if position else INDEX)
+        # Polars takes * and ^...$ for patterns of names.
+        name = base = f"({base})" if re.fullmatch(rf"\*|\^.*\$|{OWN}.*", base) else base
         copy = 1
         while name in names:
             copy += 1

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from anygood.errors import InputError
 from anygood.reading.forms import plain
+from anygood.reading.numbers import is_missing
 from anygood.reading.source import Place
 from anygood.roles import ROW
 
@@ -17,6 +18,7 @@ _TOTAL = (
     r"|^(all|overall|average|avg|mean|mittelwert|moyenne)\W*$|合計|合计|总计|総計|합계"
 )
 _NOTE = r"^(```|[-=_*#]{3}|\x1a|\(\d+ rows?\b|\D.* \S|\d+ rows? )"
+_SCORE = r"(?i)^(r?mse|mae|mad|[sw]?mape|wape|sse|bias|r ?(2|²|\^2|-?squared))\W*$"
 _TAIL = 8
 # Shown figures are rounded, so their sum is not quite the total shown.
 _ROUNDING = 0.002
@@ -44,16 +46,31 @@ def without_filler(raw: pl.DataFrame, place: Place) -> pl.DataFrame:
 
 
 def notes_below(raw: pl.DataFrame) -> int:
-    """Count the last rows that hold only a remark, such as "Source: sales ledger"."""
+    """Count the last rows that hold only a remark, such as "Source: sales ledger", or a score worked out by hand."""
     tail = raw.tail(_TAIL).drop(ROW)
     if tail.width < 2 or tail.dtypes[0] != pl.String:
         return 0
-    remark = plain(tail.to_series()).str.contains(_NOTE).fill_null(False)
-    if not remark.any():
-        return 0
-    for column in tail.get_columns()[1:]:
-        remark &= plain(column).is_null()
-    return int(remark.reverse().cast(pl.Int8).cum_min().sum())
+    first = plain(tail.to_series())
+    remark, score = (first.str.contains(pattern).fill_null(False) for pattern in (_NOTE, _SCORE))
+    if remark.any():
+        for column in tail.get_columns()[1:]:
+            remark &= plain(column).is_null()
+    found = int((remark | score).reverse().cast(pl.Int8).cum_min().sum())
+    return 0 if found == tail.height else found
+
+
+def refuse_second_table(raw: pl.DataFrame, numbers: pl.DataFrame, place: Place) -> None:
+    """Stop at an empty row that is followed by a row of words and then more numbers."""
+    if not numbers.width or not all(column.has_nulls() and raw[column.name].dtype == pl.String for column in numbers):
+        return
+    heading = raw[ROW].diff() > 1
+    for column in numbers:
+        words = raw[column.name].str.contains(r"\p{L}") & ~is_missing(plain(raw[column.name]))
+        heading &= column.is_null() & words & column.shift(-1).is_not_null()
+    if heading.any():
+        raise InputError(
+            f"A second table starts at {place(raw[ROW].filter(heading)[0], '')}. Keep one to a file or sheet."
+        )
 
 
 @dataclass

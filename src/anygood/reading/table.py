@@ -15,7 +15,7 @@ from anygood.errors import InputError
 from anygood.options import Spelling
 from anygood.reading.forms import Form, Typing, lookalikes, plain
 from anygood.reading.numbers import is_missing
-from anygood.reading.rows import Totals, notes_below, without_filler
+from anygood.reading.rows import Totals, notes_below, refuse_second_table, without_filler
 from anygood.reading.source import BLOCK_ROWS, Block, Source, slices
 from anygood.reading.split import Split
 from anygood.reading.survey import Survey, Want
@@ -231,6 +231,8 @@ class SourceTable(Table):
         if len(summed) < 2:
             summed = [name for name in forms if forms[name].kind in ("number", "whole")][-20:]
         numbers = pl.DataFrame([replace(forms[name], kind="number").read(raw[name]) for name in summed])
+        if self.source.sheet and self.wants:
+            refuse_second_table(raw, numbers, block.place)
         if totals := state.totals.among(raw, named, numbers):
             state.dropped["totals row"] += len(totals)
             state.notes = state.notes or [f"Left out a totals row: {block.place(raw[ROW][totals[0]], '')}."]

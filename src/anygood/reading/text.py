@@ -11,6 +11,7 @@ from anygood.errors import InputError
 FIRST_BYTES, BLOCK_BYTES = 2**20, 12 * 2**20
 LONGEST_LINE = 16 * 2**20
 _SAMPLE_BYTES = 2**16
+_WORD = re.compile(rb"[\x80-\xff][@-\xff]|[A-Za-z][\x80-\xff]")
 
 
 def lines_of(stream: IO[bytes], name: str) -> Generator[bytes, None, None]:
@@ -36,6 +37,8 @@ def lines_of(stream: IO[bytes], name: str) -> Generator[bytes, None, None]:
             held = b"\r" if block.endswith(b"\r") and not last else b""
             block = block.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
         end = len(block) if last else block.rfind(b"\n") + 1
+        # A header waits for the very long line below it.
+        end = 0 if 2 * end < len(block) <= LONGEST_LINE else end
         block, rest = block[:end], block[end:]
         if len(rest) > LONGEST_LINE:
             raise InputError(f"{name} has a line of over {LONGEST_LINE >> 20} MB. Each case should be one line.")
@@ -49,17 +52,19 @@ def lines_of(stream: IO[bytes], name: str) -> Generator[bytes, None, None]:
 def _encoding(block: bytes, name: str) -> str:
     import chardet
 
-    encoding = chardet.detect(_sample(block), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    encoding = chardet.detect(
+        _sample(block), encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True, empty_input_encoding="cp1252"
+    )
     if encoding["encoding"] is None:
         raise InputError(f"{name} is not a table. Save it as CSV, Excel, Parquet, Arrow or JSON.")
     return encoding["encoding"]
 
 
 def _sample(block: bytes) -> bytes:
-    """Give each cell with an accent once. Digits, and one label repeated on every row, mislead a model of language."""
+    """Give each accented word once. Digits, a lone £ and a label on every row all mislead a model of language."""
     accent = re.search(rb"[\x80-\xff]", block)
     if not accent or b"\0" in block[:_SAMPLE_BYTES]:
         return block
     start, end = block.rfind(b"\n", 0, accent.start()) + 1, block.find(b"\n", accent.end() + FIRST_BYTES)
     cells = dict.fromkeys(re.split(rb'[,;\t\r\n"]', block[start : end if end > 0 else None]))
-    return b" ".join(cell for cell in cells if not cell.isascii()) + b"\n"
+    return b"".join(cell + b" " for cell in cells if _WORD.search(cell))
