@@ -16,7 +16,7 @@ BAND = np.array([0.1, 0.9])
 BIN_ROWS, MOST_BINS = 20, 24
 GRID = (52, 84)
 MOST_PERIODS = 400
-CALENDAR = {"hour": "1h", "day": "1d", "week": "1w", "month": "1mo", "year": "1y"}
+CALENDAR = {"second": "1s", "minute": "1m", "hour": "1h", "day": "1d", "week": "1w", "month": "1mo", "year": "1y"}
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,11 @@ def each_value(x: Array, y: Array, weight: Array) -> Profile | None:
 
 
 def common(labels: pl.Series, wanted: list[object], most: int) -> list[object]:
-    """List the wanted categories that occur, then the most common others."""
+    """List the wanted categories that occur, then the most common others. Numbers keep their own order."""
+    labels = labels.fill_nan(None) if labels.dtype.is_float() else labels
     counts = labels.rename("label").value_counts().sort("count", "label", descending=[True, False])
-    return sorted(counts["label"].to_list(), key=lambda label: label not in wanted)[:most]
+    shown = sorted(counts["label"].to_list(), key=lambda label: label not in wanted)[:most]
+    return pl.Series(shown).sort(nulls_last=True).to_list() if labels.dtype.is_numeric() else shown
 
 
 def places(labels: pl.Series, shown: list[object]) -> Array:
@@ -160,7 +162,9 @@ def timeline(sample: Sample, model: str) -> Timeline | None:
     known = np.isfinite(when)
     stretch, key = "period", when[known]
     # Whole days and weeks, since a stretch of some other length would beat against the season and draw false waves.
-    longer = iter(CALENDAR if first.dtype.is_temporal() else [first.name] * bool(inner))
+    longer = iter([first.name] * bool(inner))
+    if first.dtype.is_temporal():
+        longer = iter(list(CALENDAR)[3 * (first.dtype == pl.Date) :])
     while len(np.unique(key)) > MOST_PERIODS:
         if name := next(longer, None):
             key = (as_numbers(first.dt.truncate(CALENDAR[name])) if first.dtype.is_temporal() else whole)[known]

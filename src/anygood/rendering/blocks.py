@@ -36,8 +36,6 @@ class Slot:
 
     name: str
     column: str | None = None
-    # The place of a finding in the model's list.
-    finding: int | None = None
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,8 @@ def alike(values: Iterable[float | None]) -> Callable[[float | None], str]:
 class Written:
     value: str
     interval: str = ""
+    # The value without a unit that is a word.
+    bare: str = MISSING
 
     def __str__(self) -> str:
         return f"{self.value} ({self.interval})" if self.interval else self.value
@@ -53,7 +55,8 @@ def written(estimate: Estimate, unit: Unit, factor: float = 1, limit: float | No
     # A word after each end would only repeat the unit, but a sign belongs to its number.
     sign = unit if unit.label and len(unit.attach("")) == 1 else Unit()
     interval = " to ".join(sign.attach(write(end)) for end in ends) if len(ends) == 2 else ""
-    return Written("~" * estimate.approximate + unit.attach(write(value)), interval)
+    mark = "~" * estimate.approximate
+    return Written(mark + unit.attach(write(value)), interval, mark + sign.attach(write(value)))
 
 
 def share(estimate: Estimate) -> Written:
@@ -72,4 +75,4 @@ def score(metric: str, estimate: Estimate, about: About) -> Written:
 
 
 def with_unit(name: str, unit: str | None) -> str:
-    return f"{name} ({unit})" if unit else name
+    return f"{name} ({unit})" if unit and not name.lower().endswith(" " + unit.lower()) and name != unit else name

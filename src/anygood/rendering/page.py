@@ -5,19 +5,20 @@ from importlib.resources import files
 from itertools import groupby
 
 from anygood.judged import Judged
-from anygood.rendering.blocks import LEVELS, Block, Flag, Items, Section, Slot, Table, Text, Tile, visible
+from anygood.rendering.blocks import LEVELS, Block, Flag, Items, Section, Slot, Table, Text, Tile, shorten, visible
 from anygood.rendering.document import compose
 from anygood.rendering.figures import svg
 from anygood.rendering.figures.catalogue import chart_for
 from anygood.rendering.figures.chart import Scene
 from anygood.rendering.figures.export import inline_svg
+from anygood.rendering.terminal import cells
 
 # No figure is added once this many characters of them are drawn, which bounds the page's size and time.
-FIGURE_BUDGET = 380_000
+FIGURE_BUDGET = 300_000
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 KINDS = {"serious": "Serious", "warning": "Warning", "info": "Note", "passed": "Passed", "failed": "Failed"}
-# A cell longer than this may wrap.
-SHORT_CELL = 24
+# In letters: a cell longer than the first may wrap, and a table wider than the second does not fit a phone.
+SHORT_CELL, PHONE_CELLS = 24, 42
 
 
 def page(judged: Judged) -> str:
@@ -50,8 +51,8 @@ def fragment(judged: Judged) -> str:
         '<div class="anygood tex2jax_ignore mathjax_ignore"><article><header>',
         f'<p class="subject">{_tag("b", LEVELS[document.level], document.level)} {_tag("span", document.subject)}</p>',
         _tag("h1", document.verdict),
-        *(_tag("p", line, "lead") for line in document.summary),
         f'</header><div class="tiles">{"".join(map(_tile, document.tiles))}</div>',
+        f'<div class="summary">{writer.block(Items(document.summary))}</div>',
         *map(writer.block, document.flags),
         f'<div class="notes">{writer.block(Items(document.notes))}</div>' * bool(document.notes),
         *map(writer.section, document.sections),
@@ -61,14 +62,15 @@ def fragment(judged: Judged) -> str:
     return "\n".join(filter(None, parts))
 
 
-def _tag(name: str, text: str, kind: str = "") -> str:
+def _tag(name: str, text: str, kind: str = "", heading: str = "") -> str:
     """Wrap a text in an element. All text enters the page here, or inside a figure."""
-    start = f'{name} class="{kind}"' if kind else name
-    return f"<{start}>{html.escape(visible(text))}</{name}>"
+    given = (("class", kind), ("data-heading", heading))
+    attributes = "".join(f' {key}="{html.escape(visible(value))}"' for key, value in given if value)
+    return f"<{name}{attributes}>{html.escape(visible(text))}</{name}>"
 
 
 def _tile(tile: Tile) -> str:
-    interval = _tag("small", f"95% interval {tile.interval}") if tile.interval else ""
+    interval = f"<small>95% interval {_tag('span', tile.interval)}</small>" if tile.interval else ""
     return f"<div>{_tag('b', tile.value)}{_tag('p', f'{tile.label}: {tile.meaning}')}{interval}</div>"
 
 
@@ -79,10 +81,19 @@ class _Writer:
         self.scene, self.seen, self.spent = scene, set[Slot](), 0
 
     def section(self, section: Section) -> str:
-        parts = []
+        parts, waiting = [], ""
         for figures, run in groupby(section.blocks, lambda block: isinstance(block, Slot)):
-            text = "".join(map(self.block, run))
-            parts.append(f'<div class="figures">{text}</div>' if figures and text else text)
+            written = [text for block in run if (text := self.block(block))]
+            text = "".join(written)
+            if figures and len(written) == 1:
+                # A figure on its own stands beside the words that follow it.
+                waiting = text
+            elif figures:
+                parts.append(f'<div class="figures">{text}</div>' * bool(text))
+            else:
+                parts.append(f'<div class="beside">{waiting}<div>{text}</div></div>' if waiting else text)
+                waiting = ""
+        parts.append(f'<div class="figures">{waiting}</div>' * bool(waiting))
         return f"<section>{_tag('h2', section.title)}{''.join(parts)}</section>" if any(parts) else ""
 
     def block(self, block: Block) -> str:
@@ -97,11 +108,7 @@ class _Writer:
                 words += _tag("p", f"Next: {block.next_step}", "next") if block.next_step else ""
                 return f'<div class="flag"><div>{words}</div>{self.block(block.figure) if block.figure else ""}</div>'
             case Table():
-                head = _row("th", block.header, block.align)
-                body = "".join(_row("td", row, block.align) for row in block.rows)
-                return (
-                    f'<div class="table" tabindex="0"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
-                )
+                return _table(block)
             case Slot():
                 return self._figure(block)
 
@@ -115,7 +122,17 @@ class _Writer:
         return f'<figure data-figure="{slot.name}">{caption}{picture}</figure>'
 
 
-def _row(cell: str, texts: list[str], align: str) -> str:
-    kinds = ("long" if len(text) > SHORT_CELL else "" for text in texts)
-    cells = zip(texts, kinds, align, strict=True)
-    return f"<tr>{''.join(_tag(cell, text, (kind + ' n' * (side == '>')).strip()) for text, kind, side in cells)}</tr>"
+def _table(table: Table) -> str:
+    """Write a table. One too wide for a phone carries its headings in each cell, so that its rows can stack there."""
+    width = sum(max(map(cells, column)) + 2 for column in zip(table.header, *table.rows, strict=True))
+    stacks = width > PHONE_CELLS and len(table.header) > 2
+
+    def row(name: str, texts: list[str]) -> str:
+        written = []
+        for text, heading, side in zip(texts, table.header, table.align, strict=True):
+            kind = " ".join(["long"] * (cells(text) > SHORT_CELL) + ["n"] * (side == ">"))
+            written.append(_tag(name, text, kind, shorten(heading, PHONE_CELLS) * (stacks and name == "td")))
+        return f"<tr>{''.join(written)}</tr>"
+
+    body = f"<thead>{row('th', table.header)}</thead><tbody>{''.join(row('td', each) for each in table.rows)}</tbody>"
+    return f'<div class="table{" stacks" * stacks}" tabindex="0"><table>{body}</table></div>'

@@ -22,10 +22,7 @@ def write_csv(batches: Iterator[pl.DataFrame], path: Path) -> None:
 
 
 def _guarded(column: pl.Series) -> pl.Series:
-    kind = column.dtype
-    if kind.is_nested() or kind in (pl.Binary, pl.Object, pl.Duration):
-        column = pl.Series(column.name, [None if each is None else str(each) for each in column.to_list()], pl.String)
-    elif kind not in (pl.String, pl.Categorical, pl.Enum):
+    if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return column
     text = pl.first().cast(pl.String)
     runs = text.str.contains(FORMULA) & ~text.str.contains(NUMBER)

@@ -7,7 +7,7 @@ from anygood.result import About, Difference, Estimate, Fold, ModelResult, Resul
 from anygood.words import Unit, cell, count, percent
 
 MAIN_SCORES = ("mae", "rmse", "bias", "r2", "mape", "wape", "cost")
-MOST_COLUMNS, LONGEST_CELL = 8, 40
+MOST_COLUMNS, LONGEST_CELL = 6, 40
 
 
 def meaning(metric: str, estimate: Estimate) -> str:
@@ -25,7 +25,7 @@ def scores(model: ModelResult, about: About, names: list[str]) -> list[Block]:
     for name in names:
         estimate, label = model.scores[name], METRICS[name].label
         shown = score(name, estimate, about)
-        trained = [score(name, train[name], about).value] if train else []
+        trained = [score(name, train[name], about).bare] if train else []
         rows.append([label, shown.value, shown.interval, *trained, meaning(name, estimate)])
         if estimate.reason:
             reasons.setdefault(estimate.reason, []).append(label)
@@ -54,7 +54,7 @@ def baselines(model: ModelResult, about: About) -> list[Block]:
     if not all(each.fair for each in model.baselines):
         notes.append("* Not counted in the verdict: it may know more than the model did, or covers few rows.")
     label = with_unit(METRICS[metric].label, unit_of(metric, about).label)
-    table = Table([f"{label} of a guess with no model", "Guess", "Model", "Model's gain"], rows, "<>>>")
+    table = Table(["Baseline", label, "Model's", "Model's gain"], rows, "<>>>")
     return [table, *(Text(note, quiet=True) for note in notes)]
 
 
@@ -67,16 +67,16 @@ def tolerances(model: ModelResult, about: About) -> list[Block]:
     return [Table(["Within", "Share of rows", "95% interval", "Rows outside"], rows, "<>>>")] if rows else []
 
 
-def ranges(model: ModelResult, about: About, brief: bool) -> list[Block]:
+def ranges(model: ModelResult, about: About) -> list[Block]:
     margin, unit = model.margin, Unit(about.unit)
-    shown = model.ranges or ([] if brief else margin.typical)
+    shown = model.ranges or margin.typical
     if not shown:
-        return [Text(margin.reason, quiet=True)] if margin.reason and not brief else []
+        return [Text(margin.reason, quiet=True)] if margin.reason else []
     by_mape = all(each.mape_in_units is not None for each in shown)
     rows = []
     for each in shown:
         write = to_places(each.high - each.low, 2) if each.high > each.low else cell
-        at = unit.attach(cell(each.at) if model.ranges else write(each.at)) + " *" * each.extrapolated
+        at = (unit(each.at, 12) if model.ranges else unit.attach(write(each.at))) + " *" * each.extrapolated
         mape = [f"±{unit(each.mape_in_units or 0)}"] if by_mape else []
         rows.append([at, f"{write(each.low)} to {write(each.high)}", *mape])
     header = ["If it predicts", f"{percent(shown[0].level)} of actual values fall in", *["MAPE there"] * by_mape]
@@ -99,7 +99,7 @@ def segments(column: str, every: list[Segment], most: int) -> list[Block]:
         return []
     miss, cost = alike(each.mae for each in shown), alike(each.cost for each in shown)
     relative = "mape" if all(each.mape is not None for each in shown) else "wape"
-    costed = shown[0].cost is not None
+    fraction, costed = alike(getattr(each, relative) for each in shown), shown[0].cost is not None
     rows = []
     for each in shown:
         size, in_percent = miss(abs(each.bias)), getattr(each, relative)
@@ -112,7 +112,7 @@ def segments(column: str, every: list[Segment], most: int) -> list[Block]:
             bias,
             *[cost(each.cost)] * costed,
         ]
-        rows.append([*row, MISSING if in_percent is None else percent(in_percent / 100), miss(each.spread)])
+        rows.append([*row, MISSING if in_percent is None else f"{fraction(in_percent)}%", miss(each.spread)])
     header = [column, "Rows", "MAE", "RMSE", "On average", *["Cost a row"] * costed, relative.upper(), "Spread"]
     blocks: list[Block] = [Table(header, rows, "<" + ">" * (len(header) - 1), spare=2)]
     if len(shown) < len(every):
@@ -127,7 +127,8 @@ def worst(model: ModelResult, about: About, most: int) -> list[Block]:
         return []
     write, cost = to_places(abs(misses[len(misses) // 2].error)), alike(each.cost for each in misses)
     wanted = dict.fromkeys((*roles.time, *roles.group, *roles.by, *roles.features, *misses[0].columns))
-    others = [name for name in wanted if name in misses[0].columns and name != roles.id][:MOST_COLUMNS]
+    others = [name for name in wanted if name in misses[0].columns and name != roles.id]
+    others, hidden = others[:MOST_COLUMNS], others[MOST_COLUMNS:]
     named, costed = bool(roles.id) or misses[0].row is not None, misses[0].cost is not None
     rows = [
         [
@@ -144,9 +145,8 @@ def worst(model: ModelResult, about: About, most: int) -> list[Block]:
     numeric = [any(isinstance(each.columns[name], int | float) for each in misses) for name in others]
     align = "<" * named + ">" * (3 + costed) + "".join(">" if number else "<" for number in numeric)
     notes = ["Rows count from 0."] * (named and not roles.id)
-    notes += [f"These are the first {most:,} of {len(model.worst):,}. The JSON has them all."] * (
-        len(model.worst) > most
-    )
+    notes += [f"These are the first {most:,} of {len(model.worst):,}."] * (len(model.worst) > most)
+    notes += ["The JSON has these rows in full."] * (len(model.worst) > most or bool(hidden))
     return [Table(header, rows, align, spare=len(others)), *[Text(" ".join(notes), quiet=True)] * bool(notes)]
 
 
@@ -162,7 +162,7 @@ def ranking(result: Result, most: int) -> list[Block]:
     rows = []
     for name in names:
         values = [write(result.models[name].scores[m].value) for m, write in writers.items()]
-        gap, call = "", "reported here"
+        gap, call = "", "judged here"
         if found := difference(result, name, best):
             gap = str(written(found.difference, Unit(), digits=2))
             call = {None: "too close", best: "worse"}.get(found.winner, "better")
@@ -187,7 +187,7 @@ def difference(result: Result, a: str, b: str) -> Difference | None:
     return None
 
 
-def costs(model: ModelResult, about: About) -> list[Block]:
+def costs(model: ModelResult, about: About, brief: bool) -> list[Block]:
     if not (spent := model.costs):
         return []
     money = Unit(about.currency)
@@ -195,12 +195,14 @@ def costs(model: ModelResult, about: About) -> list[Block]:
     if spent.share_too_high is not None and spent.share_too_low is not None:
         low, high = percent(spent.share_too_low), percent(spent.share_too_high)
         lines.append(f"Predicting too low makes up {low} of that, and predicting too high {high}.")
+    # The summary has said that much, a screen above.
+    lines = [] if brief else lines
     baseline = next((each for each in model.baselines if each.name == spent.baseline), None)
     if spent.saving and baseline:
         change = f"saves {money(spent.saving)}" if spent.saving > 0 else f"costs {money(-spent.saving)} more"
         where = f", on the {count(baseline.n, 'row')} that have both" if baseline.n < model.scores.n else ""
         lines.append(f"Against {baseline.text}, the model {change}{where}.")
-    return [Text(" ".join(lines))]
+    return [Text(" ".join(lines))] if lines else []
 
 
 def own_intervals(model: ModelResult, about: About) -> list[Block]:
@@ -234,7 +236,7 @@ def folds(every: list[Fold], most: int) -> list[Block]:
 def ladder(rungs: list[Rung]) -> list[Block]:
     miss = alike(rung.validation_rmse for rung in rungs)
     rows = [[r.name, miss(r.train_rmse), miss(r.validation_rmse), miss(r.validation_se)] for r in rungs]
-    return [Table(["Simplest first", "Train RMSE", "Validation RMSE", "Standard error"], rows, "<>>>")] * bool(rows)
+    return [Table(["Model", "Train RMSE", "Validation RMSE", "Standard error"], rows, "<>>>")] * bool(rows)
 
 
 def checks(model: ModelResult, brief: bool) -> list[Block]:

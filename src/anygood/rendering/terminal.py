@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from anygood.rendering.blocks import LEVELS, Block, Document, Flag, Items, Table, Text, visible
+from anygood.rendering.blocks import LEVELS, Block, Document, Flag, Items, Slot, Table, Text, visible
 
 BOLD, DIM, RED, GREEN, YELLOW, BLUE = "1", "2", "1;31", "1;32", "1;33", "1;34"
 COLOURS = {"good": GREEN, "caution": YELLOW, "poor": RED, "unclear": BLUE}
@@ -54,7 +54,7 @@ class Terminal:
             lines += [""] * bool(group) + [line for block in group for line in self._block(block)]
         for section in document.sections:
             lines += ["", self._paint(section.title, BOLD)]
-            for index, block in enumerate(section.blocks):
+            for index, block in enumerate(block for block in section.blocks if not isinstance(block, Slot)):
                 lines += [""] * (index > 0 and isinstance(block, Table)) + list(self._block(block, "  "))
         return "\n".join(lines)
 
@@ -95,7 +95,7 @@ class Terminal:
                     parts.append(text + padding if side == "<" else padding + text)
                 yield self._paint((" " * GAP).join(parts).rstrip(), DIM * (index == 0))
         if len(widths) < len(table.header):
-            yield self._paint("More columns are on the page.", DIM)
+            yield self._paint("The HTML page has more columns.", DIM)
 
 
 def _fit(rows: list[list[str]], table: Table, room: int) -> list[int]:

@@ -18,6 +18,4 @@ FIGURES: dict[str, Callable[..., Chart | None]] = {
 
 
 def chart_for(scene: Scene, slot: Slot) -> Chart | None:
-    if slot.finding is not None:
-        return FIGURES[slot.name](scene, scene.model.findings[slot.finding])
     return FIGURES[slot.name](scene, *[slot.column] * (slot.column is not None))

@@ -53,7 +53,7 @@ class Scene:
 
     @property
     def target(self) -> str:
-        return self.about.columns.actual
+        return "value" if (name := self.about.columns.actual).lower() == "actual" else name
 
     @cached_property
     def predicted(self) -> Array:
@@ -80,9 +80,11 @@ class Scene:
 
     @property
     def sampled(self) -> str:
-        """A sentence for the reading of a figure that is drawn from the sample."""
+        """Words for the reading of a figure, on which rows it is drawn from."""
         rows, total = self.test.rows.height, self.test.total_rows
-        return "" if self.test.complete else f" Drawn from a sample of {rows:,} of the {total:,} rows, with the worst."
+        if self.test.complete:
+            return " Test rows only." * (self.judged.train is not None)
+        return f" Drawn from a sample of {rows:,} of the {total:,} {'test ' * (self.judged.train is not None)}rows."
 
     def score(self, metric: str, part: str | None = None) -> str:
         return score(metric, (self.model.metrics[part] if part else self.model.scores)[metric], self.about).value

@@ -1,5 +1,8 @@
 """Figures that weigh the model against something else: other models, baselines, more rows, or a shift."""
 
+from collections.abc import Callable
+from math import isfinite
+
 from matplotlib.axes import Axes
 
 from anygood.measures import curves
@@ -10,6 +13,7 @@ from anygood.rendering.figures.chart import Chart, Scene
 from anygood.rendering.figures.marks import BLUE, GREY, INK, ORANGE
 from anygood.rendering.numbers import unit_of, with_unit
 from anygood.rendering.tables import difference
+from anygood.result import Rung
 from anygood.words import percent
 
 MOST_MODELS = 20
@@ -38,7 +42,7 @@ def comparison(scene: Scene) -> Chart | None:
                 marker = "o" if clear else "s"
                 marks.points(ax, [g.value for g in gaps.values()], list(gaps), colour, marker=marker, label=label)
         marks.name_rows(ax, names)
-        marks.frame(ax, f"Difference in {_label(scene, result.decision.metric)}")
+        marks.frame(ax, f"{_label(scene, result.decision.metric)}, difference")
 
     winner = result.decision.winner
     title = (
@@ -52,7 +56,7 @@ def comparison(scene: Scene) -> Chart | None:
 
 def baselines(scene: Scene) -> Chart | None:
     """The model's error beside that of each guess that needs no model."""
-    if not (fair := [each for each in scene.model.baselines if each.fair]):
+    if not (fair := [each for each in scene.model.baselines if each.fair and isfinite(each.value + each.model_value)]):
         return None
     hardest, rows = toughest(fair), range(len(fair))
     labels = [each.text[0].upper() + each.text[1:] for each in fair]
@@ -90,24 +94,32 @@ def train_and_test(scene: Scene) -> Chart | None:
     return Chart(title, "Shorter is better. A line is a 95% interval.", draw, marks.rows_height(labels))
 
 
+def _error_axis(
+    scene: Scene, rungs: list[Rung], set_scale: Callable[[str], object], set_ends: Callable[..., object]
+) -> str:
+    """Start an axis of RMSE at zero, or make it logarithmic where one wild model would hide the rest. Give its name."""
+    errors = [error for rung in rungs for error in (rung.train_rmse, rung.validation_rmse) if isfinite(error)]
+    if 0 < WIDE_RANGE * (least := min(rung.validation_rmse for rung in rungs)) < max(errors):
+        set_scale("log")
+        set_ends(max(min(errors), least / 100) / 2, 2 * max(errors))
+        return f"{_label(scene, 'rmse')}, log scale"
+    set_ends(0, 1.08 * max(errors) or 1)
+    return _label(scene, "rmse")
+
+
 def ladder(scene: Scene) -> Chart | None:
     """Training and validation error of simpler and richer models."""
     if not (fit := scene.model.fit) or len(rungs := fit.ladder) < 2:
         return None
     labels, rows = [rung.name for rung in rungs], range(len(rungs))
     trained, validated = [rung.train_rmse for rung in rungs], [rung.validation_rmse for rung in rungs]
-    logarithmic = min(trained + validated) > 0 and max(validated) > WIDE_RANGE * min(validated)
 
     def draw(ax: Axes) -> None:
         marks.spans(ax, rows, trained, validated, GREY, width=1.2)
         marks.points(ax, trained, rows, GREY, marker="s", markersize=8, label="Train")
         marks.points(ax, validated, rows, BLUE, label="Validation")
-        if logarithmic:
-            ax.set_xscale("log")
-        else:
-            ax.set_xlim(left=0)
         marks.name_rows(ax, labels)
-        marks.frame(ax, _label(scene, "rmse") + ", log scale" * logarithmic)
+        marks.frame(ax, _error_axis(scene, rungs, ax.set_xscale, ax.set_xlim))
 
     title = f"{min(rungs, key=lambda rung: rung.validation_rmse).name} has the lowest validation error"
     if fit.better_rung:
@@ -127,10 +139,8 @@ def learning_curve(scene: Scene) -> Chart | None:
         ax.plot(
             sizes, [step.validation_rmse for step in steps], color=BLUE, marker="o", linewidth=2, label="Validation"
         )
-        ax.update_datalim([(0, 0)])
-        ax.autoscale()
-        ax.set(xlim=(0, None), ylim=(0, None))
-        marks.frame(ax, "Training rows", _label(scene, "rmse"))
+        ax.set_xlim(0, 1.05 * sizes[-1])
+        marks.frame(ax, "Training rows", _error_axis(scene, steps, ax.set_yscale, ax.set_ylim))
 
     first, last = steps[0], steps[-1]
     title = f"Validation RMSE is {scene.unit(first.validation_rmse)} with {first.rows:,} training rows"

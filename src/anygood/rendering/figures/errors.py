@@ -7,7 +7,7 @@ from anygood.measures import curves
 from anygood.rendering.figures import marks
 from anygood.rendering.figures.chart import Chart, Scene
 from anygood.rendering.figures.marks import BLUE, GREY, INK, ORANGE
-from anygood.rendering.numbers import with_unit
+from anygood.rendering.numbers import to_places, with_unit
 from anygood.words import cell, listing, percent
 
 FEWEST_FOR_SHAPE, MOST_WORST, MOST_STEMS = 10, 15, 200
@@ -29,15 +29,16 @@ def residuals(scene: Scene) -> Chart | None:
         "spread": "the size of the misses changes with the prediction",
     }
     title = listing(text for code, text in faults.items() if scene.found(code)).capitalize()
-    if not title and scene.passed(*faults) and not scene.found("small_sample"):
-        title = "No bias, bend or fan stands out along the prediction"
+    if not title and scene.passed("shape", "spread") and not scene.found("small_sample"):
+        title = "No bend or fan stands out along the prediction"
 
     def draw(ax: Axes) -> None:
         marks.cloud(ax, scene.predicted, scene.error, scene.test.weight, scene.error)
         marks.trend(ax, curves.local_average(scene.predicted, scene.error, scene.test.weight))
         marks.frame(ax, with_unit(f"Predicted {scene.target}", scene.about.unit), error_label(scene))
 
-    reading = f"{marks.cloud_reading(len(scene.error))} {SIGN} A sound model leaves a level, even band.{scene.sampled}"
+    reading = marks.cloud_reading(scene.predicted, scene.error)
+    reading += f" {SIGN} A sound model leaves a level, even band.{scene.sampled}"
     return Chart(
         title or f"Misses average {scene.score('mae')}, and reach {scene.score('largest_miss')}", reading, draw
     )
@@ -53,18 +54,19 @@ def predicted_vs_actual(scene: Scene) -> Chart:
     elif r2 is not None and r2 < 0:
         title = "The predictions have a larger squared error than the mean of these rows"
     elif r2 is not None:
-        title = f"The predictions explain {percent(r2)} of the variation in {scene.target}"
+        varying = "the actual values" if scene.target == "value" else scene.target
+        title = f"The predictions explain {percent(r2)} of the variation in {varying}"
 
     def draw(ax: Axes) -> None:
         marks.cloud(ax, predicted, actual, scene.test.weight, scene.error)
-        ends = [min(actual.min(), predicted.min()), max(actual.max(), predicted.max())]
+        ends = [min(ax.dataLim.min), max(ax.dataLim.max)]
         ax.plot(ends, ends, color=INK, linewidth=0.9, label="Exact")
         if negative:
             ax.axvspan(predicted.min(), 0, color=ORANGE, alpha=0.18, linewidth=0, label="Below zero")
         x, y = (with_unit(f"{side} {scene.target}", scene.about.unit) for side in ("Predicted", "Actual"))
         marks.frame(ax, x, y)
 
-    reading = f"{marks.cloud_reading(len(actual))} Above the line the prediction was too low, below it too high."
+    reading = f"{marks.cloud_reading(predicted, actual)} Above the line the prediction was too low, below it too high."
     return Chart(title, reading + scene.sampled, draw)
 
 
@@ -92,11 +94,11 @@ def qq(scene: Scene) -> Chart | None:
     error, weight = scene.error, scene.test.weight
     if scene.exact or len(error) < FEWEST_FOR_SHAPE or np.ptp(error) <= 1e-9 * abs(error).max():
         return None
+    if scene.model.scores["rmse"].value is None:
+        return None
     middle = 0.98 if len(error) >= 300 else 0.8
-    normal, seen = (
-        " to ".join(map(scene.unit, ends))
-        for ends in curves.against_normal(error, weight, np.array([1 - middle, 1 + middle]) / 2)
-    )
+    normal, seen = curves.against_normal(error, weight, np.array([1 - middle, 1 + middle]) / 2)
+    write = to_places(normal[1] - normal[0], 3)
 
     def draw(ax: Axes) -> None:
         expected, observed = curves.against_normal(error, weight)
@@ -105,7 +107,8 @@ def qq(scene: Scene) -> Chart | None:
         marks.frame(ax, with_unit("Expected of normal errors", scene.about.unit), error_label(scene))
 
     reading = "A normal Q-Q plot. Ends steeper than the line mean more large misses than a bell curve gives."
-    title = f"The middle {percent(middle)} of errors span {seen}; normal ones would span {normal}"
+    title = f"The middle {percent(middle)} of errors run from {write(seen[0])} to {write(seen[1])}"
+    title += f"; a bell curve gives {write(normal[0])} to {write(normal[1])}"
     return Chart(title, reading + scene.sampled, draw)
 
 
@@ -132,7 +135,7 @@ def worst(scene: Scene) -> Chart | None:
         marks.name_rows(ax, labels)
         marks.frame(ax, error_label(scene))
 
-    title = f"Of the {len(shown)} worst predictions, {low} too low and {len(shown) - low} too high"
+    title = f"The {len(shown)} worst predictions: {low} too low, {len(shown) - low} too high"
     if low in (0, len(shown)):
         title = f"The {len(shown)} worst predictions are all too {'low' if low else 'high'}"
     return Chart(title, f"The average miss, for scale, is {scene.score('mae')}.", draw, marks.rows_height(labels))
@@ -173,6 +176,5 @@ def fitted_line(scene: Scene) -> Chart | None:
     title = f"Predicting from {features[0]} alone misses by {scene.score('mae')} on average"
     if {"train", "test"} <= scene.model.metrics.keys():
         title += f" on test rows, and by {scene.score('mae', 'train')} on training rows"
-    reading = f"{marks.cloud_reading(len(x))} A row's height above or below the line is its error."
-    reading += " Only a sample of the training rows is drawn." * (every > 1)
-    return Chart(title, reading + scene.sampled, draw)
+    reading = f"{marks.cloud_reading(x, actual)} A row's height above or below the line is its error."
+    return Chart(title, reading + " Only a sample of the rows is drawn." * (every > 1 or not test.complete), draw)

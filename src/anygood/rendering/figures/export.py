@@ -26,17 +26,9 @@ def inline_svg(chart: Chart, salt: str) -> str:
 def figure_files(judged: Judged) -> Iterator[tuple[str, bytes]]:
     """Yield a name and content for each file. A name holds none of the user's text, so it is safe anywhere."""
     scene = Scene(judged, judged.result.best)
-    several = {
-        "segments": [Slot("segments", column) for column in scene.model.segments],
-        "weak_segment": [
-            Slot("weak_segment", finding=place)
-            for place, finding in enumerate(scene.model.findings)
-            if finding.code == "weak_segment"
-        ],
-    }
     for name in FIGURES:
-        for place, slot in enumerate(several.get(name, [Slot(name)]), 1):
-            if chart := chart_for(scene, slot):
+        for place, column in enumerate(scene.model.segments if name == "segments" else [None], 1):
+            if chart := chart_for(scene, Slot(name, column)):
                 stem, picture = name if place == 1 else f"{name}_{place}", io.BytesIO()
                 with own_settings(stem):
                     figure = figure_of(chart, titled=True)

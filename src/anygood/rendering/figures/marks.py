@@ -13,7 +13,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.font_manager import findfont, fontManager, get_font
 from matplotlib.ticker import Formatter, MaxNLocator
 
-from anygood.measures.curves import Profile, density
+from anygood.measures.curves import Profile, density, window
 from anygood.rendering.blocks import visible
 from anygood.rendering.terminal import cells, wrap
 from anygood.tally.clock import DAY
@@ -33,7 +33,7 @@ PAPER, INK, SOFT, GREY, RULE, BLUE, ORANGE = (light for light, _ in PALETTE.valu
 # Density is a picture, which a theme cannot recolour, so this blue shows on both papers.
 DENSITY = "#3d8bd4"
 FONT, SIZE = "DejaVu Sans", 10
-MOST_DOTS, WORST_DOTS = 600, 20
+MOST_DOTS, WORST_DOTS = 1_000, 20
 # In terminal cells, which count a wide letter twice.
 X_LABEL, Y_LABEL, ROW_LABEL = 52, 32, 22
 
@@ -162,19 +162,27 @@ def cloud(ax: Axes, x: Array, y: Array, weight: Array, error: Array, label: str 
     if len(x) <= MOST_DOTS:
         dots(ax, x, y, label=label)
         return
-    full, sides = density(x, y, weight)
+    near_x, near_y = x.clip(*window(x)), y.clip(*window(y))
+    inside = (near_x == x) & (near_y == y)
+    full, sides = density(x[inside], y[inside], weight[inside])
     picture = np.empty((*full.shape, 4))
-    picture[..., :3], picture[..., 3] = to_rgb(DENSITY), np.where(full > 0, 0.16 + 0.84 * full**0.6, 0)
+    picture[..., :3], picture[..., 3] = to_rgb(DENSITY), np.where(full > 0, 0.16 + 0.84 * full**0.45, 0)
     ax.imshow(picture, extent=sides, origin="lower", aspect="auto", interpolation="none", zorder=1)
     worst = np.argsort(-np.abs(error), kind="stable")[:WORST_DOTS]
-    dots(ax, x[worst], y[worst], INK, markersize=3.2, label="Worst rows")
+    if len(shown := worst[inside[worst]]):
+        dots(ax, x[shown], y[shown], INK, markersize=3.2, label="Worst")
+    if len(pinned := worst[~inside[worst]]):
+        dots(ax, near_x[pinned], near_y[pinned], INK, marker="x", markeredgewidth=1, label="Worst, off scale")
     ax.use_sticky_edges = False
     ax.update_datalim([sides[::2], sides[1::2]])
     ax.autoscale()
 
 
-def cloud_reading(rows: int) -> str:
-    return "Each dot is a row." if rows <= MOST_DOTS else "Stronger blue means more rows."
+def cloud_reading(x: Array, y: Array) -> str:
+    if len(x) <= MOST_DOTS:
+        return "Each dot is a row."
+    cut = any(window(values) != (values.min(), values.max()) for values in (x, y))
+    return "Stronger blue means more rows." + " A few lie off the scale; the worst are pinned to its edge." * cut
 
 
 def trend(ax: Axes, profile: Profile | None, dates: bool = False) -> None:

@@ -30,9 +30,9 @@ def over_time(scene: Scene) -> Chart | None:
     low, high = (int((side * (line.actual - line.predicted) > 0).sum()) for side in (1, -1))
 
     def draw(ax: Axes) -> None:
-        x = marks.on_axis(line.x, _dated(scene))
-        ax.plot(x, line.actual, color=INK, linewidth=1, label="Actual")
-        ax.plot(x, line.predicted, color=ORANGE, linewidth=1.5, alpha=0.9, label="Predicted")
+        x, width = marks.on_axis(line.x, _dated(scene)), 1 if len(line.x) <= 120 else 0.55
+        ax.plot(x, line.actual, color=INK, linewidth=width, label="Actual", zorder=3)
+        ax.plot(x, line.predicted, color=ORANGE, linewidth=1.8 * width, label="Predicted")
         marks.frame(ax, scene.clock_name, with_unit(scene.target, scene.about.unit), _dated(scene))
 
     title = f"The {'average ' * _averaged(scene, line)}prediction is too {'low' if low > high else 'high'}"
@@ -61,7 +61,7 @@ def error_over_time(scene: Scene) -> Chart | None:
     def draw(ax: Axes) -> None:
         known = np.isfinite(line.when)
         label = f"Each {marks.fitted(line.stretch, 10)}"
-        ax.plot(marks.on_axis(line.x, dated), line.actual - line.predicted, color=BLUE, linewidth=1, label=label)
+        ax.plot(marks.on_axis(line.x, dated), line.actual - line.predicted, color=BLUE, linewidth=0.8, label=label)
         marks.trend(ax, curves.local_average(line.when[known], scene.error[known], scene.test.weight[known]), dated)
         if isinstance(at, date if dated else int | float):
             place = marks.on_axis(curves.as_numbers(pl.Series([at])), dated)[0]

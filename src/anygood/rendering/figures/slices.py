@@ -7,15 +7,16 @@ from matplotlib.axes import Axes
 
 from anygood.measures import curves
 from anygood.rendering.figures import marks
-from anygood.rendering.figures.chart import Chart, Scene
+from anygood.rendering.figures.chart import HEIGHT, Chart, Scene
 from anygood.rendering.figures.errors import SIGN, error_label
 from anygood.rendering.figures.marks import BLUE, GREY, INK, ORANGE
 from anygood.rendering.numbers import with_unit
 from anygood.rendering.tables import largest_segments
-from anygood.result import Finding
 from anygood.words import cell, listing
 
 MOST_SEGMENTS, MOST_CATEGORIES = 24, 10
+# Up to this many rows show a pattern better as dots than as averages.
+FEW_ROWS = 200
 
 
 def segments(scene: Scene, column: str | None = None) -> Chart | None:
@@ -42,75 +43,94 @@ def segments(scene: Scene, column: str | None = None) -> Chart | None:
     )
     reading = "A bias to the right of zero means predicting too low. Small segments can differ by chance."
     if len(shown) < len(every):
-        title += f" in the {len(shown)} of {len(every):,} segments that weigh most"
+        title += f" in the {len(shown)} of {len(every):,} segments that add most to the total"
     return Chart(title, reading, draw, marks.rows_height(labels))
 
 
-def weak_segment(scene: Scene, finding: Finding | None = None) -> Chart | None:
+def weak_segment(scene: Scene) -> Chart | None:
     """The slice of the rows where the model does worst, against the rest."""
-    if not (finding := finding or scene.found("weak_segment")):
+    if not (finding := scene.found("weak_segment")):
         return None
-    seen, unit = finding.evidence, scene.unit
-    title = (
-        f"Where {seen['label']}, misses average {unit(seen['mae'])}, against {unit(seen['mae_elsewhere'])} elsewhere"
-    )
-    bias = f"too {'low' if seen['bias'] > 0 else 'high'}"
+    seen = finding.evidence
+    score, label, title = "mae", "Average miss", f"Misses are larger where {seen['label']}"
     if seen["kind"] == "bias":
-        title = f"Where {seen['label']}, predictions run {unit(abs(seen['bias']))} {bias}"
+        score, label = "bias", "Average of actual − predicted"
+        title = f"Predictions run too {'low' if seen['bias'] > 0 else 'high'} where {seen['label']}"
     if len(seen["where"]) == 1 and (chart := _along(scene, seen["where"][0]["column"], title, seen["where"][0])):
         return chart
-    bars = {"Average miss there": seen["mae"], f"Bias there ({bias})": abs(seen["bias"])}
-    bars = dict(list(bars.items())[: 1 + (seen["kind"] == "bias")]) | {"Average miss elsewhere": seen["mae_elsewhere"]}
+    labels = ["There", "Elsewhere"]
 
     def draw(ax: Axes) -> None:
-        ax.barh(range(len(bars)), list(bars.values()), 0.6, color=[ORANGE] * (len(bars) - 1) + [GREY])
-        marks.name_rows(ax, list(bars))
-        marks.frame(ax, with_unit(f"Error in {scene.target}", scene.about.unit))
+        ax.barh([0, 1], [seen[score], seen[f"{score}_elsewhere"]], 0.6, color=[ORANGE, GREY])
+        ax.axvline(0, color=INK, linewidth=0.8)
+        marks.name_rows(ax, labels)
+        marks.frame(ax, with_unit(label, scene.about.unit))
 
-    return Chart(title, "This slice of the rows against all the others.", draw, marks.rows_height(list(bars)))
+    return Chart(title, "This slice of the rows against all the others.", draw, marks.rows_height(labels) - 14)
 
 
-def underfit(scene: Scene, finding: Finding | None = None) -> Chart | None:
-    """The error along the columns that still predict it."""
-    finding = finding or scene.found("underfit")
-    if not finding or not (columns := finding.evidence["columns"]):
+def underfit(scene: Scene) -> Chart | None:
+    """The error along the column, or the pair of columns, that predicts it best."""
+    if not (finding := scene.found("underfit")) or not (columns := finding.evidence["columns"]):
         return None
-    rows = scene.test.rows
-    numeric = [name for name in columns[:2] if name in rows.columns and rows[name].dtype.is_numeric()]
-    title = f"{listing(columns, 4)} still {'predict' if len(columns) > 1 else 'predicts'} the error"
-    return (_interplay(scene, title, *numeric) if len(numeric) == 2 else None) or _along(scene, columns[0], title, {})
+    if len(pair := columns[:2]) == 2 and finding.evidence["terms"][0] == " × ".join(pair):
+        return _interplay(scene, pair)
+    return _along(scene, columns[0], f"{columns[0]} still helps to predict the error", {})
 
 
-def _interplay(scene: Scene, title: str, first: str, second: str) -> Chart | None:
-    x, other = (curves.as_numbers(scene.test.rows[name]) for name in (first, second))
-    if not (known := np.isfinite(x) & np.isfinite(other)).any():
+def _interplay(scene: Scene, pair: list[str]) -> Chart | None:
+    """Show the average error along one column, on each side of a split of the other."""
+    if not set(pair) <= set(scene.test.rows.columns) or any(scene.test.rows[name].dtype.is_temporal() for name in pair):
         return None
-    x, error, weight = x[known], scene.error[known], scene.test.weight[known]
-    lower, edge = curves.lower_half(other[known])
-    low, high = (curves.local_average(x[side], error[side], weight[side]) for side in (lower, ~lower))
-    if not low or not high:
+    along, other = (scene.test.rows[name] for name in pair)
+    if along.n_unique() < other.n_unique() and (other.dtype.is_numeric() or not along.dtype.is_numeric()):
+        along, other = other, along
+    first, second, edge = curves.two_sides(other, scene.error, scene.test.weight)
+    rest = other.filter(second).unique()
+    halves = [("is", edge), ("is", rest[0]) if len(rest) == 1 else ("not", edge)]
+    halves = [("≤", edge), (">", edge)] if other.dtype.is_numeric() else halves
+    names = [f"{marks.fitted(other.name, 12)} {sign} {marks.fitted(cell(value), 10)}" for sign, value in halves]
+    levels = None if along.dtype.is_numeric() else curves.common(along, [], MOST_CATEGORIES)
+    x = curves.as_numbers(along) if levels is None else curves.places(along, levels)
+    average = curves.local_average if levels is None else curves.each_value
+    rows = [side & np.isfinite(x) for side in (first, second)]
+    if not all(each.any() for each in rows):
         return None
+    sides = [average(x[each], scene.error[each], scene.test.weight[each]) for each in rows]
+    dotted = levels is None and (len(x) <= FEW_ROWS or not all(sides))
+    labels = [cell(level) for level in levels or ()]
 
     def draw(ax: Axes) -> None:
-        ax.axhline(0, color=INK, linewidth=0.8)
-        name = marks.fitted(second, 14)
-        for half, colour, marker, sign in ((low, BLUE, "o", "≤"), (high, ORANGE, "s", ">")):
-            look: dict[str, Any] = {"color": colour, "linewidth": 2, "marker": marker, "markersize": 4}
-            ax.plot(half.x, half.mean, label=f"{name} {sign} {cell(edge)}", **look)
-        marks.frame(ax, first, error_label(scene))
+        for each, side, colour, marker, name in zip(rows, sides, (ORANGE, BLUE), "so", names, strict=True):
+            if dotted or side is None:
+                shown = np.flatnonzero(each)[:: int(each.sum()) // FEW_ROWS + 1]
+                marks.dots(ax, x[shown], scene.error[shown], colour, marker=marker, label=name)
+            elif levels is None:
+                ax.plot(side.x, side.mean, color=colour, linewidth=2, marker=marker, markersize=5, label=name)
+            else:
+                ax.barh(side.x + (0.19 if marker == "o" else -0.19), side.mean, 0.36, color=colour, label=name)
+        (ax.axhline if levels is None else ax.axvline)(0, color=INK, linewidth=0.8)
+        if levels is None:
+            marks.frame(ax, along.name, error_label(scene))
+        else:
+            marks.name_rows(ax, labels)
+            marks.frame(ax, error_label(scene))
 
-    reading = f"The average error along {first}, at low and at high {second}. With nothing left to learn, both lines"
-    return Chart(title, f"{reading} would stay near zero. {SIGN}{scene.sampled}", draw)
+    reading = f"The {'' if dotted else 'average '}error by {along.name}, split by {other.name}. A sound model shows"
+    reading += f" no pattern in either colour. A positive error means predicting too low.{scene.sampled}"
+    height = marks.rows_height(labels) + 6 * len(labels) if labels else HEIGHT
+    return Chart(f"{listing(pair)} together still predict the error", reading, draw, height)
 
 
 def _along(scene: Scene, column: str, title: str, where: dict[str, Any]) -> Chart | None:
     """Show the error along one column, with the slice `where` marked."""
     if column not in scene.test.rows.columns or (values := scene.test.rows[column]).dtype.is_temporal():
         return None
-    if not values.dtype.is_numeric() or "values" in where:
+    if not values.dtype.is_numeric() or (not where and values.n_unique() <= MOST_CATEGORIES):
         return _by_category(scene, column, title, list(where.get("values", [])))
     x = curves.as_numbers(values)
-    if not (known := np.isfinite(x)).any():
+    # A slice of a number column that lists values is its blanks, which have no place on the axis.
+    if "values" in where or not (known := np.isfinite(x)).any():
         return None
     x, error, weight = x[known], scene.error[known], scene.test.weight[known]
 
@@ -125,13 +145,16 @@ def _along(scene: Scene, column: str, title: str, where: dict[str, Any]) -> Char
             ax.axvspan(low - pad, high + pad, color=GREY, alpha=0.22, linewidth=0, zorder=0)
         marks.frame(ax, column, error_label(scene))
 
-    reading = f"{marks.cloud_reading(len(x))} {'The slice is shaded. ' * bool(where)}{SIGN}{scene.sampled}"
+    reading = f"{marks.cloud_reading(x, error)} {'The slice is shaded. ' * bool(where)}{SIGN}{scene.sampled}"
     return Chart(title, reading, draw)
 
 
 def _by_category(scene: Scene, column: str, title: str, wanted: list[object]) -> Chart:
     values = scene.test.rows[column]
-    names, profile = curves.by_category(values, scene.error, scene.test.weight, wanted, MOST_CATEGORIES)
+    names = curves.common(values, wanted, MOST_CATEGORIES)
+    shown = np.isfinite(place := curves.places(values, names))
+    profile = curves.each_value(place[shown], scene.error[shown], scene.test.weight[shown])
+    assert profile is not None
     labels = [cell(name) for name in names]
 
     def draw(ax: Axes) -> None:
