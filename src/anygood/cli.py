@@ -60,8 +60,8 @@ SHARED: dict[str, Flags] = {
         "--require": ("GATE", 'such as "rmse<3" or "verdict>=caution"; exit 1 if it fails; repeats', MANY),
     },
     "reading": {
-        "--sheet": ("NAME", "the sheet of a workbook"),
-        "--decimal": ("MARK", "the decimal mark, . or , where the file leaves it open"),
+        "--sheet": ("NAME", "the sheet of a workbook, by name or counting from 1"),
+        "--decimal": ("MARK", "point or comma, where the file leaves it open"),
         "--date-order": ("ORDER", "dmy or mdy, where the file leaves it open"),
     },
 }

@@ -12,7 +12,7 @@ from anygood.result import Estimate
 from anygood.tally.plan import ROW_BLOCKS, Plan
 from anygood.tally.terms import Array, Sums
 
-RESAMPLES, FEWEST_BLOCKS, CHANCE = 999, 5, 0.05
+RESAMPLES, FEWEST_BLOCKS, CHANCE, UNSEEN_TAIL = 999, 5, 0.05, 6
 SCALES: dict[Scale, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
     "plain": (lambda x: x, lambda x: x),
     "log": (np.log, np.exp),
@@ -65,9 +65,10 @@ class Blocks:
 
             ways = [np.array([np.bincount(way, term) for term in cells]) for way in self.ways]
             slopes = _slopes(statistic, cells.sum(axis=1)[:, None])[:, 0]
-            reach = np.array([_reach(statistic, blocks, LONG_SIDE[scale], comparisons) for blocks in ways])
-            if self.timed:
-                reach[0] *= _carry_over(slopes @ ways[0])
+            # A few rows cannot show, nor a bootstrap resample, a tail that they happen to lack.
+            stretch = 1 + UNSEEN_TAIL / self.rows * np.array(LONG_SIDE[scale])
+            floors = [_carry_over(slopes @ ways[0]) if self.timed else 1.0, 1.0]
+            reach = np.array([_reach(statistic, *way, stretch, comparisons) for way in zip(ways, floors, strict=False)])
             if len(ways) == 2:
                 # Both ways count each cell's own variance, so take it off once.
                 own = np.linalg.norm(slopes @ cells)
@@ -110,8 +111,8 @@ def _slopes(statistic: Callable[[Array], Any], totals: Array) -> Array:
     return np.array([statistic(totals + step).imag * 1e30 for step in steps])
 
 
-def _reach(statistic: Callable[[Array], Any], blocks: Array, long_side: tuple[int, int], comparisons: int) -> Array:
-    """How far the interval extends below and above the value."""
+def _reach(statistic: Callable[[Array], Any], blocks: Array, floor: float, stretch: Array, comparisons: int) -> Array:
+    """How far the interval extends below and above the value: at least `floor` times as far as Student's would."""
     terms, count = blocks.shape
     draws, mean = _draws(count), blocks.mean(axis=1, keepdims=True)
     centred = blocks - mean
@@ -125,8 +126,8 @@ def _reach(statistic: Callable[[Array], Any], blocks: Array, long_side: tuple[in
     t = np.sort(t[np.isfinite(t) & (errors[1:] > 1e-6 * errors[0])])
     usual, tail = t_limit(CHANCE, count - 1), int(len(t) * CHANCE / 2)
     # The bootstrap corrects for skew, but with few blocks its short side is too short: never go inside Student's t.
-    limits = np.maximum([t[-1 - tail], -t[tail]] if len(t) else [0, 0], usual)
-    # Nor can it resample a tail that it has not seen. Far past Student's t, it rests on one or two blocks.
-    limits = np.minimum(limits * (1 + 6 / count * np.array(long_side)), 2.5 * usual)
+    limits = np.maximum([t[-1 - tail], -t[tail]] if len(t) else [0, 0], floor * usual)
+    # Far past Student's t, its long side rests on one or two blocks.
+    limits = np.minimum(limits * stretch, 2.5 * usual)
     reach: Array = errors[0] * limits * t_limit(CHANCE / comparisons, count - 1) / usual
     return reach

@@ -61,7 +61,7 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
         exclude(weight == 0, "zero weight")
     test = np.ones(batch.height, bool)
     if roles.split:
-        exclude(batch[SPLIT].is_null().to_numpy(), "neither train nor test")
+        exclude(batch[SPLIT].is_null().to_numpy(), "on neither side of the split")
         test = batch[SPLIT].eq_missing(TEST).to_numpy()
     for rate in (roles.cost_over, roles.cost_under):
         if isinstance(rate, str):

@@ -59,7 +59,7 @@ class Smallest:
             return pl.DataFrame()
         rows = pl.concat(self.parts)
         if self.cells:
-            rows = rows.group_by(KEY, *self.cells, maintain_order=True).sum()
+            rows = rows.group_by(KEY, *self.cells, maintain_order=True).sum().select(rows.columns)
         if rows.height > self.size:
             keys = rows[KEY].to_numpy()
             self.limit = np.partition(keys, self.size - 1)[self.size - 1]

@@ -1,0 +1,138 @@
+"""Runs the same tally on Spark's executors. Only a few first rows, to tell the columns' roles, and tallies come back."""
+
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NoReturn
+
+import polars as pl
+import pyarrow as pa
+from pyspark.sql import DataFrame, functions
+
+from anygood.errors import InputError
+from anygood.judged import Judged
+from anygood.judging.about import Origin
+from anygood.judging.judge import judge
+from anygood.options import Options
+from anygood.reading import Input, Table, read_predictions
+from anygood.roles import ROW, SPLIT, Roles
+from anygood.tally.screen import TEST
+from anygood.tally.source import A, as_training
+from anygood.training import Training
+
+HEAD_ROWS, BATCH_ROWS, TALLIES, MOST_LABELS = 2_000, 250_000, 2, 20
+Typing = Callable[[pl.DataFrame], pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class SparkSource:
+    roles: Roles
+    schema: pl.Schema
+    trained_columns: Sequence[str]
+    # The judged table, then any table of training rows, each with its first rows as they were read.
+    tables: Sequence[tuple[DataFrame, Table]]
+
+    def reduce(self, empty: A, columns: Sequence[str] | None = None) -> A:
+        blank, stages = pickle.dumps(empty), []
+        for place, (frame, table) in enumerate(self.tables):
+            split = table.typing.split.column if table.typing.split else None
+            names = dict(zip(frame.columns, table.head.columns, strict=False))
+            wanted = {own: name for own, name in names.items() if columns is None or name in (*columns, split)}
+            rows = frame.select(
+                *(_column(own).alias(name) for own, name in wanted.items()),
+                functions.monotonically_increasing_id().alias(ROW),
+            )
+            schema = pl.Schema({n: t for n, t in self.schema.items() if n in (*(columns or self.schema), ROW)})
+            typing = partial(_typed, table.typing, schema, self.roles, place if len(self.tables) > 1 else None)
+            stages.append(rows.mapInArrow(partial(_add_rows, blank, typing), "tally binary"))
+        tallies = stages[0].union(stages[1]) if stages[1:] else stages[0]
+        # However many partitions there are, the driver gets a few tallies.
+        tallies = tallies.repartition(TALLIES).mapInArrow(partial(_add_tallies, blank), "tally binary")
+        for part in tallies.toArrow()["tally"]:
+            found = pickle.loads(part.as_py())
+            if isinstance(found, InputError):
+                raise found
+            empty.merge(found)
+        return empty
+
+
+def _column(name: str) -> Any:
+    return functions.col("`" + name.replace("`", "``") + "`")
+
+
+def _typed(typing: Typing, schema: pl.Schema, roles: Roles, place: int | None, raw: pl.DataFrame) -> pl.DataFrame:
+    batch = typing(raw.drop(ROW)).with_columns(raw[ROW])
+    if place is None:
+        return batch
+    return as_training(batch, schema, roles) if place else batch.select(*schema, pl.lit(TEST).alias(SPLIT))
+
+
+def _add_rows(blank: bytes, typing: Typing, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Tally one partition. Each attempt starts afresh and answers once, so a retried task counts nothing twice."""
+    tally, held, rows = pickle.loads(blank), [], 0
+    try:
+        for batch in batches:
+            held.append(batch)
+            rows += batch.num_rows
+            if rows >= BATCH_ROWS:
+                tally.add(typing(pl.DataFrame(pa.Table.from_batches(held)).rechunk()))
+                held, rows = [], 0
+        if rows:
+            tally.add(typing(pl.DataFrame(pa.Table.from_batches(held)).rechunk()))
+    except InputError as error:
+        # Raised here, it would be retried, and reach the user inside a Java traceback.
+        tally = error
+    yield _packed(tally)
+
+
+def _add_tallies(blank: bytes, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    total = pickle.loads(blank)
+    for part in (pickle.loads(each.as_py()) for batch in batches for each in batch["tally"]):
+        if isinstance(part, InputError):
+            yield _packed(part)
+        else:
+            total.merge(part)
+    yield _packed(total)
+
+
+def _packed(tally: object) -> pa.RecordBatch:
+    return pa.RecordBatch.from_pydict({"tally": [pickle.dumps(tally)]})
+
+
+def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) -> Judged:
+    if model is not None or options.columns.model_column is not None:
+        raise InputError("On Spark, give one column of predictions for each model: transform or pivot the table first.")
+    if train is not None and not isinstance(train, DataFrame):
+        raise InputError("The training rows of a Spark table must be a Spark table too.")
+    frames = [data] if train is None else [data, train]
+    given = _read_heads(frames, options)
+    roles = replace(given.roles, split=given.roles.split or train is not None)
+    if not roles.time and (options.season or options.horizon):
+        raise InputError("A Spark table has no order of rows, so season and horizon need time.")
+    tables = [table for table in (given.table, given.train) if table is not None]
+    source = SparkSource(roles, given.table.head.schema, tables[-1].head.columns, list(zip(frames, tables, strict=True)))
+    found = judge(source, roles, options, Training(), Origin("the Spark table", []))
+    return Judged(found.result, found.test, found.train, _no_rows, (), {})
+
+
+def _read_heads(frames: list[DataFrame], options: Options) -> Input:
+    heads = [frame.limit(HEAD_ROWS).toArrow() for frame in frames]
+    given = read_predictions(heads[0], options, *heads[1:])
+    if split := given.table.typing.split:
+        # Whether validation rows stand in for test rows depends on all the labels, not only the first.
+        own = frames[0].columns[given.table.head.columns.index(split.column)]
+        labels = frames[0].dropDuplicates([own]).limit(MOST_LABELS).toArrow()
+        given = read_predictions(pa.concat_tables([heads[0], labels]), options, *heads[1:])
+    for head, table in zip(heads, (given.table, given.train or given.table), strict=False):
+        roles, raw = given.roles, pl.DataFrame(head)
+        for own, name in zip(raw.columns, table.head.columns, strict=False):
+            in_use = name in (roles.actual, roles.weight, roles.cost_over, roles.cost_under, *roles.predicted.values())
+            # How text spells its numbers can only be told from all of it.
+            if in_use and raw.schema[own] == pl.String:
+                raise InputError(f"Column {name!r} is text. Cast it to double first.")
+    return given
+
+
+def _no_rows() -> NoReturn:
+    raise InputError("The rows of a Spark table stay on the cluster, so they cannot be exported. Save the report instead.")

@@ -1,0 +1,104 @@
+import shutil
+import sys
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+import pytest
+
+import anygood
+from tests.reports import model_of, sales, values
+
+pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore:PySpark does not yet fully support pandas")
+OPTIONS = {"actual": "y", "predicted": ["p", "q"], "weight": "w", "by": ["shop", "size"], "tolerance": 2}
+
+
+@pytest.fixture(scope="module")
+def spark(need):
+    need(shutil.which("java"), "Java 17")
+    from pyspark.sql import SparkSession
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        settings = {"spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1", "spark.sql.shuffle.partitions": "2"}
+        settings |= {"spark.sql.session.timeZone": "UTC", "spark.ui.showConsoleProgress": "false"}
+        session = SparkSession.builder.master("local-cluster[2,1,2048]").config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def table():
+    (y, p), random, rows = sales(0, 3_000), np.random.default_rng(1), np.arange(3_000)
+    return pl.DataFrame(
+        {
+            "y": pl.Series([Decimal(f"{value:.2f}") for value in y], dtype=pl.Decimal(10, 2)),
+            "p": pl.Series(p).scatter([5, 2_500], None),
+            "q": np.where(rows == 7, np.nan, p * 1.02),
+            "w": random.uniform(0.5, 2, 3_000),
+            "shop": random.choice(list("abcdefgh"), 3_000),
+            # Whole in the first rows only.
+            "size": np.where(rows < 2_200, rows % 50, rows / 70),
+            "when": [datetime(2025, 1, 1) + timedelta(hours=int(row // 8)) for row in rows],
+            "side": np.where(rows < 2_100, "train", np.where(rows < 2_300, "validation", "test")),
+        }
+    )
+
+
+def assert_same(remote, local):
+    assert remote.result.rows == local.result.rows
+    for name in local.result.models:
+        assert values(remote, name) == pytest.approx(values(local, name), rel=1e-9)
+        ours, theirs = model_of(remote, name), model_of(local, name)
+        assert [(None, miss.error) for miss in theirs.worst] == [(miss.row, miss.error) for miss in ours.worst]
+        assert [b.gain.value for b in ours.baselines] == pytest.approx([b.gain.value for b in theirs.baselines], rel=1e-9)
+    assert remote.segments["label"].to_list() == local.segments["label"].to_list()
+    assert remote.segments["spread"].to_list() == pytest.approx(local.segments["spread"].to_list(), rel=1e-9)
+
+
+@pytest.mark.parametrize("partitions", [1, 12])
+def test_scores_do_not_depend_on_the_partitions(spark, table, partitions):
+    # Eight shops in twelve partitions leave some empty.
+    frame = spark.createDataFrame(table.to_arrow()).repartition(partitions, "shop")
+    assert_same(anygood.check(frame, **OPTIONS), anygood.check(table, **OPTIONS))
+
+
+def test_time_series_costs_and_a_split_column(spark, table):
+    options = OPTIONS | {"time": "when", "group": "shop", "split_column": "side", "cost_over": 1, "cost_under": 3}
+    remote, local = (anygood.check(data, **options) for data in (spark.createDataFrame(table.to_arrow()), table))
+    assert_same(remote, local)
+    assert model_of(remote).scores["rmse"].high == pytest.approx(model_of(local).scores["rmse"].high, rel=1e-9)
+    assert "<svg" in remote.to_html()
+
+
+def test_a_table_of_training_rows(spark, table):
+    test, train = table[2_000:], table[:2_000].drop("q", "w")
+    remote = [spark.createDataFrame(part.to_arrow()) for part in (test, train)]
+    assert_same(anygood.check(remote[0], train=remote[1], **OPTIONS), anygood.check(test, train=train, **OPTIONS))
+
+
+def test_a_retried_task_counts_nothing_twice(spark, table, tmp_path):
+    marker = tmp_path / "failed"
+
+    def fail_once_at_the_end(batches):
+        from pyspark import TaskContext
+
+        yield from batches
+        if TaskContext.get().partitionId() == 1 and TaskContext.get().attemptNumber() == 0:
+            marker.touch()
+            raise RuntimeError("planned")
+
+    frame = spark.createDataFrame(pl.concat([table] * 3).select("y", "p").to_arrow()).repartition(2)
+    report = anygood.check(frame.mapInArrow(fail_once_at_the_end, frame.schema), actual="y", predicted="p")
+    assert marker.exists()
+    assert (report.result.rows.read, report.result.rows.used) == (9_000, 8_994)
+
+
+def test_bad_input_on_an_executor_is_an_input_error(spark, table):
+    frame = spark.createDataFrame(table.with_columns(w=table["w"].clone().scatter(2_900, -1.0)).to_arrow())
+    with pytest.raises(anygood.InputError, match="weight 'w' is negative"):
+        anygood.check(frame, actual="y", predicted="p", weight="w")
+    with pytest.raises(anygood.InputError, match="Cast it"):
+        anygood.check(frame.withColumn("p", frame["p"].cast("string")), actual="y", predicted="p")
