@@ -22,12 +22,12 @@ def skore_page(path):
     class Given(RegressorMixin, BaseEstimator):
         """skore judges estimators, so this one hands back the file's predictions."""
 
-        def fit(self, rows, actual):
+        def fit(self, X, y):
             self.fitted_ = True
             return self
 
-        def predict(self, rows):
-            return rows["predicted"].to_numpy()
+        def predict(self, X):
+            return X["predicted"].to_numpy()
 
     table = pd.read_csv(path)
     report = EstimatorReport(Given().fit(None, None), X_test=table.drop(columns="actual"), y_test=table["actual"])
