@@ -1,3 +1,3 @@
-from anygood.cli import main
+from anygood.cli import start
 
-raise SystemExit(main())
+raise SystemExit(start())

@@ -1,6 +1,7 @@
 """The `anygood` command."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -139,6 +140,18 @@ def run(arguments: Sequence[str] | None) -> int:
     except BrokenPipeError:
         # The reader, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return status
+
+
+def start() -> int:
+    """Run the command as a process of its own."""
+    # A short run makes many objects and little garbage: looking for it would take a tenth of the time.
+    gc.set_threshold(200_000)
+    if "fit" not in sys.argv[1:2]:
+        # Judging multiplies only small matrices, and idle BLAS threads spin on the cores that Polars needs.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status = main()
+    gc.freeze()
     return status
 
 

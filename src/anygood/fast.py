@@ -11,9 +11,11 @@ from anygood.errors import InputError
 from anygood.measures.metrics import METRICS, terms_of, value_of
 from anygood.tally.terms import TERMS, Array, Pairs, Sums, centre_of
 
-# Small enough for a chunk's terms to stay in the processor's cache.
-CHUNK = 32_768
-ROWS_FOR_THREADS = 500_000
+# Small enough for a chunk's terms to stay in the processor's cache, and large enough that threads seldom wait.
+CHUNK = 131_072
+# A dot product this short runs on the calling thread. A longer one would start BLAS's own.
+DOT = 8_192
+CHUNKS_A_THREAD, MOST_THREADS = 4, 8
 
 
 @dataclass(frozen=True)
@@ -71,25 +73,26 @@ def _score(actual: Array, predicted: Array, weight: Array | None = None) -> Scor
         return _score(actual[weight > 0], predicted[weight > 0], weight[weight > 0])
     centre = centre_of(actual)
 
-    def add_up(starts: range) -> Array:
-        total = np.zeros(len(NEEDED))
-        with np.errstate(all="ignore"):
-            for start in starts:
-                chunk = slice(start, start + CHUNK)
-                pairs = Pairs(np.asarray(actual[chunk], float), np.asarray(predicted[chunk], float), centre)
-                extra = () if weight is None else (weight[chunk],)
-                total += [_sum(factors + extra) if (factors := TERMS[name](pairs)) else 0 for name in NEEDED]
-        return total
+    chunks = np.zeros((-(-n // CHUNK), len(NEEDED)))
+    waiting = iter(range(len(chunks)))
 
-    starts = range(0, n, CHUNK)
-    if n < ROWS_FOR_THREADS:
-        total = add_up(starts)
-    else:
+    def add_up(_: int = 0) -> None:
+        room = np.empty((5, min(n, CHUNK)))
+        with np.errstate(all="ignore"):
+            for index in waiting:
+                rows = slice(index * CHUNK, (index + 1) * CHUNK)
+                y, p = np.asarray(actual[rows], float), np.asarray(predicted[rows], float)
+                pairs, extra = Pairs(y, p, centre, list(room[:, : len(y)])), () if weight is None else (weight[rows],)
+                chunks[index] = [_sum(factors + extra) if (factors := TERMS[name](pairs)) else 0 for name in NEEDED]
+
+    if (threads := min(os.cpu_count() or 1, len(chunks) // CHUNKS_A_THREAD, MOST_THREADS)) > 1:
         from concurrent.futures import ThreadPoolExecutor
 
-        # The shares are fixed, so the order of the additions is the same on any machine.
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            total = np.sum(list(pool.map(add_up, [starts[first::4] for first in range(4)])), axis=0)
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(add_up, range(threads)))
+    else:
+        add_up()
+    total = chunks.sum(axis=0)
     terms = dict(
         zip(NEEDED, total.tolist(), strict=True), weight=n if weight is None else float(weight.sum(dtype=float))
     )
@@ -100,4 +103,6 @@ def _score(actual: Array, predicted: Array, weight: Array | None = None) -> Scor
 
 
 def _sum(factors: tuple[Array, ...]) -> Any:
+    if len(factors) == 2 and not len(factors[0]) % DOT:
+        return np.vecdot(*(factor.reshape(-1, DOT) for factor in factors), dtype=float).sum()
     return np.einsum(("i->", "i,i->", "i,i,i->")[len(factors) - 1], *factors, dtype=float)

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.reading.layout import FIRST_ROWS, find_layout
-from anygood.reading.source import Block, NoRows, Place, Plain, Source, check_width
+from anygood.reading.source import Block, NoRows, Place, Plain, Source, ahead, check_width
 
 LONGEST_CELL = 1_000_000
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 40, 8_000
@@ -18,7 +18,7 @@ _SEPARATORS = ",;\t|"
 _END = "\uffff"
 
 
-def delimited_source(lines: Callable[[], Iterator[bytes]], first: bytes, name: str) -> Source:
+def delimited_source(lines: Callable[[], Generator[bytes, None, None]], first: bytes, name: str) -> Source:
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
     text = first.decode()
     separator, quote = _dialect(text)
@@ -37,7 +37,7 @@ def delimited_source(lines: Callable[[], Iterator[bytes]], first: bytes, name: s
 
     def blocks(names: Sequence[str], plain: Plain) -> Iterator[Block]:
         line, skip, rest = first_line, first_line - 1, b""
-        for block in lines():
+        for block in ahead(lines()):
             if skip:
                 block, skip = block.split(b"\n", skip)[skip], 0
             block = rest + block
@@ -96,7 +96,7 @@ class _Parser:
         """Parse a block in which every line is one full row. None if it is not so."""
         columns, quoted = self.columns or {}, self.quote.encode() in block
         spaced = (self.separator + " " + self.quote).encode()
-        if self.separator == " " or not block.strip(b"\n")[:1] or (quoted and spaced in block):
+        if self.separator == " " or not block.lstrip(b"\n") or (quoted and spaced in block):
             return None
         fields = [columns.get(position, f"\0{position}") for position in range(self.width)]
         wanted = set(names)

@@ -1,8 +1,11 @@
 """What every format is turned into: blocks of raw cells that know their place."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
@@ -11,6 +14,7 @@ from anygood.errors import InputError
 MOST_COLUMNS = 20_000
 BLOCK_ROWS, BLOCK_CELLS = 2**18, 2**22
 
+T = TypeVar("T")
 Place = Callable[[int, str], str]
 # The columns whose text is plain enough for the parser to type, each with its decimal mark, or none if it is whole.
 Plain = Mapping[str, str]
@@ -45,6 +49,15 @@ class Source:
     columnar: bool = False
     # A spreadsheet's errors arrive as blanks.
     hides_errors: bool = False
+
+
+def ahead(items: Generator[T, None, None]) -> Generator[T, None, None]:
+    """Make the next item on another thread while the caller works on this one."""
+    with closing(items), ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item
 
 
 def block_rows(width: int) -> int:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -16,7 +15,7 @@ from anygood.options import Spelling
 from anygood.reading.forms import Form, Typing, lookalikes, plain
 from anygood.reading.numbers import is_missing
 from anygood.reading.rows import Totals, notes_below, refuse_second_table, without_filler
-from anygood.reading.source import BLOCK_ROWS, Block, Source, slices
+from anygood.reading.source import BLOCK_ROWS, Block, Source, ahead, slices
 from anygood.reading.split import Split
 from anygood.reading.survey import Survey, Want
 from anygood.roles import ROW, SPLIT
@@ -144,11 +143,8 @@ class SourceTable(Table):
             yield self.head[wanted]
             return
         try:
-            # The next block is read while the caller works on this one.
-            with closing(self._read(wanted)) as batches, ThreadPoolExecutor(1) as reader:
-                coming = reader.submit(next, batches, None)
-                while (batch := coming.result()) is not None:
-                    coming = reader.submit(next, batches, None)
+            with closing(ahead(self._read(wanted))) as batches:
+                for batch in batches:
                     for start in range(0, batch.height, 2 * BLOCK_ROWS):
                         yield batch.slice(start, 2 * BLOCK_ROWS)
         except Retyped:

@@ -8,7 +8,7 @@ from typing import IO
 
 from anygood.errors import InputError
 
-FIRST_BYTES, BLOCK_BYTES = 2**20, 12 * 2**20
+FIRST_BYTES, BLOCK_BYTES = 2**20, 24 * 2**20
 LONGEST_LINE = 16 * 2**20
 _SAMPLE_BYTES = 2**16
 _WORD = re.compile(rb"[\x80-\xff][@-\xff]|[A-Za-z][\x80-\xff]")

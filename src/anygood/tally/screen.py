@@ -36,6 +36,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
     """Sort a batch into training rows, which need no prediction, and the rows on which all models are judged."""
     counts.read += batch.height
     keep = np.ones(batch.height, bool)
+    # NumPy reads these several times, which is free once each is in one piece.
+    batch = batch.with_columns(batch[name].rechunk() for name in (roles.actual, *roles.predicted.values()))
 
     def exclude(bad: Array, reason: str) -> None:
         if bad.any() and (lost := int(np.count_nonzero(bad & keep))):

@@ -41,8 +41,10 @@ class Smallest:
     def offer(self, rows: pl.DataFrame, keys: Array) -> None:
         if self.limit is None and len(keys) > self.size and not self.cells:
             self.limit = np.partition(keys, self.size - 1)[self.size - 1]
-        if self.limit is not None and len(chosen := np.flatnonzero(keys <= self.limit)) < len(keys):
-            rows, keys = rows[chosen], keys[chosen]
+        if self.limit is not None and not (chosen := keys <= self.limit).all():
+            if not chosen.any():
+                return
+            rows, keys = rows.filter(chosen), keys[chosen]
         if len(keys):
             self.parts.append(rows.with_columns(pl.Series(KEY, keys)))
         if sum(part.height for part in self.parts) > 2 * self.size or len(self.parts) > 64:

@@ -1,6 +1,6 @@
 """The per-row quantities whose sums give every score."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,25 +18,27 @@ def centre_of(values: Array) -> float:
 
 
 class Pairs:
-    """Actual and predicted values, with what several terms share."""
+    """Actual and predicted values, with what several terms share. `room` is five spare rows to write those into."""
 
-    def __init__(self, actual: Array, predicted: Array, centre: float, error_centre: float = 0.0) -> None:
-        self.actual, self.predicted, self.error_centre = actual, predicted, error_centre
-        self.error = actual - predicted
-        self.miss = np.abs(self.error)
-        self.centred = actual - centre
+    def __init__(self, actual: Array, predicted: Array, centre: float, room: Sequence[Any] = (None,) * 5) -> None:
+        self.actual, self.predicted, self.error_centre = actual, predicted, 0.0
+        self.error = np.subtract(actual, predicted, out=room[0])
+        self.miss = np.abs(self.error, out=room[1])
+        self.centred = np.subtract(actual, centre, out=room[2])
         self.lowest = actual.min()
-        self.size = actual if self.lowest > 0 else np.abs(actual)
+        self.size = actual if self.lowest > 0 else np.abs(actual, out=room[3])
         self.has_zero = self.lowest <= 0 and self.size.min() == 0
+        self._room = room[4]
+
+    def miss_over(self, size: Array) -> Array:
+        """Divide each miss by a size. Where that is zero, the result is too."""
+        where = {"out": np.zeros_like(size), "where": size > 0} if self.has_zero else {"out": self._room}
+        ratio: Array = np.divide(self.miss, size, **where)
+        return ratio
 
     @cached_property
     def predicts_negative(self) -> bool:
         return bool(self.predicted.min() < 0)
-
-
-def _ratio(above: Array, below: Array, has_zero: bool) -> Array:
-    ratio: Array = np.divide(above, below, out=np.zeros_like(above), where=below > 0) if has_zero else above / below
-    return ratio
 
 
 def _twice(values: Array) -> tuple[Array, Array]:
@@ -52,8 +54,8 @@ TERMS: dict[str, Callable[[Pairs], tuple[Array, ...] | None]] = {
     "centred_actual": lambda p: (p.centred,),
     "centred_squared_actual": lambda p: _twice(p.centred),
     "size": lambda p: (p.size,),
-    "relative_miss": lambda p: (_ratio(p.miss, p.size, p.has_zero),),
-    "symmetric_miss": lambda p: (_ratio(p.miss, p.size + np.abs(p.predicted), p.has_zero),),
+    "relative_miss": lambda p: (p.miss_over(p.size),),
+    "symmetric_miss": lambda p: (p.miss_over(p.size + np.abs(p.predicted)),),
     "squared_log_error": lambda p: (
         None if p.lowest < 0 or p.predicts_negative else _twice(np.log1p(p.error / (1 + p.predicted)))
     ),
