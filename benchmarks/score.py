@@ -27,4 +27,6 @@ def race(rows, repeats):
 
 
 if __name__ == "__main__":
-    print_table(["Rows", "anygood.score", "scikit-learn", "rapidstats"], [race(200, 200), race(10**5, 20), race(10**7, 3)])
+    print_table(
+        ["Rows", "anygood.score", "scikit-learn", "rapidstats"], [race(200, 200), race(10**5, 20), race(10**7, 3)]
+    )

@@ -40,7 +40,9 @@ def peers(given):
         for name, ours in (("skore", "terminal"), ("bare", "terminal"), ("evidently", "page")):
             cells[name] += f" ({found[name][0] / found[ours][0]:.1f}×)"
         rows.append([f"{size:,}", *cells.values()])
-    print_table(["Rows", "anygood, terminal", "skore page", "Five bare metrics", "anygood, page", "Evidently page"], rows)
+    print_table(
+        ["Rows", "anygood, terminal", "skore page", "Five bare metrics", "anygood, page", "Evidently page"], rows
+    )
 
 
 def fit(given):
@@ -64,7 +66,9 @@ def memory(given):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, default=Path("build/benchmarks"), help="for data and environments")
-    parser.add_argument("--data", type=Path, default=SHARED, help="holds textbook/Advertising.csv and real/diamonds.csv")
+    parser.add_argument(
+        "--data", type=Path, default=SHARED, help="holds textbook/Advertising.csv and real/diamonds.csv"
+    )
     parser.add_argument("--sizes", type=int, nargs="+", default=[200, 10**6, 10**7])
     parser.add_argument("--only", nargs="+", choices=["peers", "fit", "memory"], default=["peers", "fit", "memory"])
     given = parser.parse_args()

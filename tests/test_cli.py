@@ -29,7 +29,9 @@ def test_a_failed_gate_exits_with_1_and_still_writes(path, tmp_path):
     assert main(["check", path, "--require", "rmse<100"]) == 0
 
 
-@pytest.mark.parametrize("flags", [["--actual", "sales"], ["--bands", "x"], ["--what"], ["--require", "size<1"], ["-o", "x.doc"]])
+@pytest.mark.parametrize(
+    "flags", [["--actual", "sales"], ["--bands", "x"], ["--what"], ["--require", "size<1"], ["-o", "x.doc"]]
+)
 def test_bad_input_is_one_line_and_exits_with_2(path, flags, capsys):
     assert main(["check", path, *flags]) == 2
     out, error = capsys.readouterr()

@@ -53,7 +53,9 @@ def assert_same(remote, local):
         assert values(remote, name) == pytest.approx(values(local, name), rel=1e-9)
         ours, theirs = model_of(remote, name), model_of(local, name)
         assert [(None, miss.error) for miss in theirs.worst] == [(miss.row, miss.error) for miss in ours.worst]
-        assert [b.gain.value for b in ours.baselines] == pytest.approx([b.gain.value for b in theirs.baselines], rel=1e-9)
+        assert [b.gain.value for b in ours.baselines] == pytest.approx(
+            [b.gain.value for b in theirs.baselines], rel=1e-9
+        )
     assert remote.segments["label"].to_list() == local.segments["label"].to_list()
     assert remote.segments["spread"].to_list() == pytest.approx(local.segments["spread"].to_list(), rel=1e-9)
 

@@ -1,4 +1,4 @@
-"""Runs the same tally on Spark's executors. Only a few first rows, to tell the columns' roles, and tallies come back."""
+"""Runs the same tally on Spark's executors. The driver gets tallies, and a few rows to tell the columns' roles."""
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -111,7 +111,9 @@ def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) ->
     if not roles.time and (options.season or options.horizon):
         raise InputError("A Spark table has no order of rows, so season and horizon need time.")
     tables = [table for table in (given.table, given.train) if table is not None]
-    source = SparkSource(roles, given.table.head.schema, tables[-1].head.columns, list(zip(frames, tables, strict=True)))
+    source = SparkSource(
+        roles, given.table.head.schema, tables[-1].head.columns, list(zip(frames, tables, strict=True))
+    )
     found = judge(source, roles, options, Training(), Origin("the Spark table", []))
     return Judged(found.result, found.test, found.train, _no_rows, (), {})
 
@@ -135,4 +137,4 @@ def _read_heads(frames: list[DataFrame], options: Options) -> Input:
 
 
 def _no_rows() -> NoReturn:
-    raise InputError("The rows of a Spark table stay on the cluster, so they cannot be exported. Save the report instead.")
+    raise InputError("The rows of a Spark table stay on the cluster, and cannot be exported. Save the report.")

@@ -65,6 +65,11 @@ class Unit:
     def __call__(self, value: float, digits: int = 3) -> str:
         return self.attach(number(value, digits))
 
+    @property
+    def brief(self) -> "Unit":
+        """For the other amounts in a sentence: a sign is repeated, and a word is not."""
+        return self if self.label and self.label in SIGNS + "%" else Unit()
+
     def attach(self, text: str) -> str:
         if not self.label:
             return text

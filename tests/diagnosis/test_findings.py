@@ -40,7 +40,9 @@ def test_a_change_of_units_changes_no_finding(name):
     table, options = FAULTS[name][1](1, 500)
     rescaled = table.with_columns(pl.col("actual", "predicted") * 1e-7, pl.col("x1") * 1e6 + 3)
     first, second = (anygood.check(each, **options).findings for each in (table, rescaled))
-    assert [(f.code, f.severity, pytest.approx(f.share, rel=1e-3)) for f in first] == [(f.code, f.severity, f.share) for f in second]
+    assert [(f.code, f.severity, pytest.approx(f.share, rel=1e-3)) for f in first] == [
+        (f.code, f.severity, f.share) for f in second
+    ]
 
 
 def test_findings_speak_in_the_users_names():
@@ -56,14 +58,23 @@ def test_findings_speak_in_the_users_names():
 def test_one_cause_gives_one_finding():
     random, (y, p) = np.random.default_rng(0), sales(0, 2_000)
     region = random.choice(["North", "South", "East", "West"], 2_000)
-    assert warnings(anygood.check({"actual": y, "predicted": p * np.where(region == "West", 0.8, 1), "region": region})) == ["weak_segment"]
+    assert warnings(
+        anygood.check({"actual": y, "predicted": p * np.where(region == "West", 0.8, 1), "region": region})
+    ) == ["weak_segment"]
     assert warnings(anygood.check(actual=y, predicted=0.8 * p)) == ["bias"]
 
 
 def test_columns_made_from_the_answer_explain_nothing():
     y, p = sales(0, 600)
     p = p + 0.3
-    made = {"a": y - p, "b": np.abs(y - p).round(2), "c": np.log(y), "d": y > p, "e": np.abs(y - p) > 3, "f": (y - p) / y}
+    made = {
+        "a": y - p,
+        "b": np.abs(y - p).round(2),
+        "c": np.log(y),
+        "d": y > p,
+        "e": np.abs(y - p) > 3,
+        "f": (y - p) / y,
+    }
     report = anygood.check({"actual": y, "predicted": p, "g": np.digitize(y, [40, 60, 80]), **made})
     assert warnings(report) == []
     assert "seem made from the actual value" in " ".join(report.result.about.notes)

@@ -17,7 +17,9 @@ def expected(shared):
 
 def assert_scores(found, figures):
     names = {"sse": "sse", "r2": "r2", "mse": "mse", "rmse": "rmse", "mae": "mae", "mape": "mape_percent_sklearn"}
-    assert {name: found[name] for name in names} == pytest.approx({n: figures[key] for n, key in names.items()}, rel=1e-10)
+    assert {name: found[name] for name in names} == pytest.approx(
+        {n: figures[key] for n, key in names.items()}, rel=1e-10
+    )
     assert found["bias"] == pytest.approx(figures["mean_error_actual_minus_predicted"], abs=1e-9)
 
 
@@ -34,7 +36,9 @@ def test_advertising_through_the_command(shared, expected, tmp_path, capsys):
     assert found["largest_miss"] == pytest.approx(figures["worst_miss"])
     assert (model["within"][0]["share"], model["within"][1]["outside"]) == (0.25, figures["n_over_2k_off"])
     for band, theirs in zip(model["segments"]["TV"], figures["thirds_of_tv"].values(), strict=True):
-        assert (band["n"], band["bias"], band["spread"]) == pytest.approx((theirs["n"], theirs["bias"], theirs["spread_sd_ddof1"]))
+        assert (band["n"], band["bias"], band["spread"]) == pytest.approx(
+            (theirs["n"], theirs["bias"], theirs["spread_sd_ddof1"])
+        )
     worst = [(miss["row"], miss["columns"]["TV"], pytest.approx(miss["error"])) for miss in model["worst"]]
     assert worst == [(miss["row_0_based"], miss["tv"], miss["error"]) for miss in figures["eight_worst_rows"]]
     assert {each["code"] for each in model["findings"] if each["severity"] != "info"} == {"spread", "underfit"}

@@ -51,13 +51,17 @@ def test_series_whose_labels_disagree_with_their_order(call):
 
 
 def test_models_are_compared_on_shared_rows():
-    report = anygood.check({"y": [10, 20, 100], "A": [11, 21, np.nan], "B": [12, 22, 110]}, actual="y", predicted=["A", "B"])
+    report = anygood.check(
+        {"y": [10, 20, 100], "A": [11, 21, np.nan], "B": [12, 22, 110]}, actual="y", predicted=["A", "B"]
+    )
     assert [model_of(report, name).scores["mae"].value for name in "AB"] == [1, 2]
     assert "A covers 2 of 3" in str(report)
 
 
 def test_excluded_rows_are_counted_by_reason_on_the_first_screen():
-    report = anygood.check(actual=[1, 2, None, 4, 5, 6], predicted=[1, np.inf, 3, None, 5, 7], weight=[1, 1, 1, 1, 0, 1])
+    report = anygood.check(
+        actual=[1, 2, None, 4, 5, 6], predicted=[1, np.inf, 3, None, 5, 7], weight=[1, 1, 1, 1, 0, 1]
+    )
     reasons = ["infinite prediction", "missing actual value", "missing prediction", "zero weight"]
     assert report.to_dict()["rows"] == {"read": 6, "used": 2, "excluded": [{"reason": r, "count": 1} for r in reasons]}
     assert "infinite prediction" in " ".join(str(report).split("Scores")[0].split())

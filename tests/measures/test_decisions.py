@@ -27,7 +27,9 @@ def test_cost_by_direction():
     ],
 )
 def test_the_shape_of_the_cost_picks_the_metric(options, metric, total):
-    report = anygood.check({"actual": [10, 20], "predicted": [13, 19], "margin": [3, 7], "shop": ["a", "b"]}, by="shop", **options)
+    report = anygood.check(
+        {"actual": [10, 20], "predicted": [13, 19], "margin": [3, 7], "shop": ["a", "b"]}, by="shop", **options
+    )
     assert report.result.decision.metric == metric
     assert model_of(report).costs.total == pytest.approx(total) == report.segments["total_cost"].sum()
     assert report.rows["cost"].sum() == pytest.approx(total)
@@ -54,7 +56,11 @@ def test_a_fix_is_chosen_on_earlier_rows_and_proven_on_later_ones():
     fix = model_of(anygood.check(actual=y, predicted=0.8 * p, time=np.arange(1_000))).fix
     factor = y[:500] @ p[:500] / (p[:500] @ p[:500]) / 0.8
     before, after = (np.sqrt(np.mean((y - f * 0.8 * p)[500:] ** 2)) for f in (1, factor))
-    assert (fix.kind, fix.amount, fix.saving.value) == ("scale", pytest.approx(factor), pytest.approx(1 - after / before))
+    assert (fix.kind, fix.amount, fix.saving.value) == (
+        "scale",
+        pytest.approx(factor),
+        pytest.approx(1 - after / before),
+    )
     passing = np.where(np.arange(1_000) < 500, 0.8, 1) * p
     assert model_of(anygood.check(actual=y, predicted=passing, time=np.arange(1_000))).fix is None
 
@@ -76,7 +82,9 @@ def test_other_metrics_may_pick_a_dearer_model():
     report = anygood.check(actual=y, predicted={"centred": p, "generous": p + 2}, cost_over=1, cost_under=4)
     decision, (pair,) = report.result.decision, report.result.comparison
     assert report.best == decision.winner == pair.winner == "generous"
-    assert {pick.metric: pick.model for pick in decision.other_picks} == dict.fromkeys(["r2", "rmse", "mae", "mape"], "centred")
+    assert {pick.metric: pick.model for pick in decision.other_picks} == dict.fromkeys(
+        ["r2", "rmse", "mae", "mape"], "centred"
+    )
     assert decision.other_picks[0].loss == pytest.approx(pair.difference.value)
 
 
@@ -110,14 +118,16 @@ def test_a_models_own_interval():
 
 @pytest.mark.parametrize(
     ("gate", "passed"),
-    [("mae<2", False), ("MAE <= 2", True), ("wape<21%", True), ("r2>=95%", False), ("r2>0.9", True), ("mape<1e9", False),
-     ("mape>0", False), ("n>=3", True), ("verdict>=caution", False), ("verdict>poor", True), ("bias>-1", True)],
+    [("mae<2", False), ("MAE <= 2", True), ("wape<21%", True), ("r2>=95%", False), ("r2>0.9", True),
+     ("mape<1e9", False), ("mape>0", False), ("n>=3", True), ("verdict>=caution", False), ("verdict>poor", True), ("bias>-1", True)],
 )  # fmt: skip
 def test_gates(gate, passed):
     assert anygood.check(actual=[0, 10, 20], predicted=[3, 11, 18], require=gate).passed is passed
 
 
-@pytest.mark.parametrize("gate", ["rmes<3", "rmse", "rmse<3%", "rmse<nan", "rmse<3 or 1", "print(1)<3", "verdict>=fine"])
+@pytest.mark.parametrize(
+    "gate", ["rmes<3", "rmse", "rmse<3%", "rmse<nan", "rmse<3 or 1", "print(1)<3", "verdict>=fine"]
+)
 def test_a_gate_that_cannot_be_read_is_an_error(gate):
     with pytest.raises(anygood.InputError):
         anygood.check(actual=[1, 2], predicted=[1, 2], require=gate)

@@ -102,7 +102,10 @@ def test_any_batching_gives_the_same_tally(seed, monkeypatch):
                 expected = metric.formula(whole.sums[key].total())
                 assert metric.formula(tally.sums[key].total()) == pytest.approx(expected, rel=1e-10)
         assert np.array_equal(tally.sums[key].n, whole.sums[key].n)
-        for ours, theirs in ((tally.samples["test"], whole.samples["test"]), (tally.worst[key[1]], whole.worst[key[1]])):
+        for ours, theirs in (
+            (tally.samples["test"], whole.samples["test"]),
+            (tally.worst[key[1]], whole.worst[key[1]]),
+        ):
             assert ours.rows().sort(pl.all()).equals(theirs.rows().sort(pl.all()))
 
 

@@ -26,7 +26,9 @@ def lagged_rmse(table, lag):
     return len(pairs), pytest.approx(np.sqrt(np.mean((pairs["actual_x"] - pairs["actual_y"]) ** 2)))
 
 
-@pytest.mark.parametrize(("frequency", "season"), [("D", 7), ("B", 5), ("W", 52), ("MS", 12), ("ME", 12), ("QS", 4), ("h", 168)])
+@pytest.mark.parametrize(
+    ("frequency", "season"), [("D", 7), ("B", 5), ("W", 52), ("MS", 12), ("ME", 12), ("QS", 4), ("h", 168)]
+)
 def test_the_season_is_inferred_and_gaps_do_not_shift_it(frequency, season):
     table = panel(frequency, 200)
     found = baselines(table)["season"]

@@ -33,7 +33,7 @@ def made_from_answer(columns: list[Column], actual: Array, predictions: list[Arr
 
 
 def _in_step(codes: Array, values: Array, order: Array, error: Array) -> bool:
-    ordered, counts = codes[order], np.bincount(codes)
+    ordered, counts = codes[order].astype(np.int8), np.bincount(codes)
     changes, bins = np.flatnonzero(ordered[1:] != ordered[:-1]), np.count_nonzero(counts)
     by_chance = len(codes) - counts @ counts / len(codes)
     if bins >= 8:

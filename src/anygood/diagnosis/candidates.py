@@ -28,6 +28,8 @@ class Candidate:
     # For a slice or a step in time: its rows, and each column's chosen bins.
     inside: Array | None = None
     chosen: list[Array] = field(default_factory=list)
+    # The number of terms that went into the basis, if the scan has already combined them.
+    terms: int | None = None
 
 
 def _curve(values: Array, terms: int, knots: Array) -> list[Array]:
@@ -111,7 +113,8 @@ class Scanner:
             pulls = some @ part
             slopes = np.linalg.solve(gram + 1e-4 * np.eye(len(gram)), pulls)
             leading = list(dict.fromkeys(owners[index] for index in np.argsort(-slopes * pulls)))[:3]
-            yield Candidate("underfit", float(slopes @ pulls), lambda: list(rows), 3, leading, "together")
+            mix = [slopes.astype(np.float32) @ rows]
+            yield Candidate("underfit", float(slopes @ pulls), lambda: mix, 3, leading, "together", terms=len(rows))
 
     def slices(self, sums: dict[Column, Array], pull: Array, offset: float | None) -> Iterator[Candidate]:
         """The worst slice of one column, and of two. `offset` is the mean error, or None when sizes are compared."""
@@ -133,7 +136,7 @@ class Scanner:
         sizes = np.array([len(column.broad_slices) for column in tables])
         found = []
         for a, b in combinations(sorted(leading, key=self.columns.index), 2):
-            codes = a.codes * b.bins + b.codes
+            codes = a.codes.astype(np.intp) * b.bins + b.codes
             cells = (np.bincount(codes, v, a.bins * b.bins).reshape(a.bins, -1) for v in (pull, self.weight, None))
             gains = self._gains([a.broad_slices @ cell @ b.broad_slices.T for cell in cells], offset)
             if gains.size:

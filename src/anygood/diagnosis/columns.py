@@ -45,7 +45,7 @@ class Column:
         codes = text.cast(pl.Enum(names.drop_nulls()), strict=False).to_physical().cast(pl.Int64)
         levels.sort(key=lambda level: level is None)
         codes = codes.fill_null(len(levels)) - (series.is_null() & (None in levels)).cast(pl.Int64)
-        return cls(series, codes.to_numpy(), len(levels) + 1, levels=tuple(levels))
+        return cls(series, codes.cast(pl.UInt8).to_numpy(), len(levels) + 1, levels=tuple(levels))
 
     @classmethod
     def _of_numbers(cls, series: pl.Series) -> "Column | None":
@@ -67,7 +67,7 @@ class Column:
         standard = ((values - core.mean()) / (core.std() or 1)).clip(-6, 6).astype(np.float32)
         if not whole:
             small[~known], standard[~known] = len(edges), 0
-        return cls(series, small.astype(np.intp), len(edges) + 1, standard)
+        return cls(series, small, len(edges) + 1, standard)
 
     @cached_property
     def counts(self) -> Array:

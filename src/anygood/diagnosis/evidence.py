@@ -127,6 +127,12 @@ class Evidence:
         ratio = float(np.exp(min(logs, key=abs))) if logs[0] * logs[1] > 0 else 1.0
         return Gap(self.train_scores["rmse"].value or 0.0, self.value("rmse"), ratio, float(max(sure)))
 
+    @property
+    def fits_training_closely(self) -> bool:
+        """Whether the training error is so far below the test error that the model cannot be too simple."""
+        train = self.train_scores["rmse"].value if self.train_scores else None
+        return train is not None and self.value("rmse") > GAP**2 * train
+
     @cached_property
     def simpler(self) -> Simpler | None:
         usable = {column.name for column in self.scene.columns} | set(self.roles.time)

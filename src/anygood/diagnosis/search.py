@@ -51,7 +51,7 @@ class Search:
             self._take_fan(self.rest + sum(effect.fitted for effect in missed))
 
     def _scatter(self, errors: Array) -> Array:
-        errors = errors - np.median(errors[:: len(errors) // 10_000 + 1])
+        errors = errors - float(np.median(errors[:: len(errors) // 10_000 + 1]))
         groups = self.chance.groups
         if groups is not None and len(errors) >= 5 * (groups.max() + 1):
             # A group that is off as a whole is no sign that its rows scatter more.
@@ -103,11 +103,13 @@ class Search:
             if pattern is None or pattern.gain < max(least, 6 * variance / self.rows):
                 continue
             fitted, terms = self._fit(pattern.basis(), values)
-            gain = float(self.weight @ fitted**2)
+            gain, terms = float(self.weight @ fitted**2), pattern.terms or terms
             worth = gain * FAVOUR.get(pattern.code, 0.8 if pattern.form in ("levels", "together") else 1)
             worth -= price * (1 - gain / variance) * (terms + len(pattern.columns[1:2]))
             real = gain - (variance - gain) * terms / self.rows
-            if worth > most and (self._biased(pattern, values, real) if kind == "bias" else self._uneven(pattern, self._sizes)):
+            if worth > most and (
+                self._biased(pattern, values, real) if kind == "bias" else self._uneven(pattern, self._sizes)
+            ):
                 chance = self.chance.of(fitted, values, values - fitted, terms, kind == "size") * pattern.searches
                 if chance < ALPHA * (2 if kind == "size" and pattern.form == "slice" else 1):
                     best, most = (pattern, fitted, chance), worth

@@ -31,7 +31,7 @@ SERIOUS = {
 
 
 def verdict(evidence: Evidence, findings: list[Finding], has_standard: bool, mute: Sequence[str]) -> Verdict:
-    """`has_standard` says that the user gave a cost, a tolerance or a gate, by which to tell what is accurate enough."""
+    """`has_standard` says that a cost, a tolerance or a gate tells what is accurate enough."""
     baseline = evidence.baseline
     warned = [finding.code for finding in findings if finding.severity != "info"]
     fit = _fit(evidence, warned, mute)
@@ -66,7 +66,7 @@ def _fit(evidence: Evidence, warned: list[str], mute: Sequence[str]) -> str:
         if code == "overfit":
             return " The model is overfit."
         if code in ("underfit", "shape") and "overfit" not in warned:
-            return " The model is underfit."
+            return "" if evidence.fits_training_closely else " The model is underfit."
     if evidence.scores.n + evidence.train_scores.n < ENOUGH_ROWS or evidence.scores.n < ENOUGH_ROWS / 3:
         return " The gap between training and test says little at this size."
     doubtful = {"lucky_split", "leakage", "drift", "bias", "weak_segment"} & set(warned)

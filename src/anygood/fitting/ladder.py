@@ -9,7 +9,7 @@ import numpy as np
 from anygood.fitting.learners import MOST_DEGREE, Learner
 from anygood.fitting.trial import FOLDS, Trial, Validation
 from anygood.result import Fit, Rung
-from anygood.words import number, percent
+from anygood.words import listing, number, percent
 
 CHANCE, CURVE_CHANCE = 0.005, 0.025
 MATERIAL_GAIN = 0.05
@@ -38,7 +38,7 @@ def with_ladder(fit: Fit, name: str, asked: Learner, learner: Learner, trial: Tr
     ahead = [other for other in tried if _beats(tried[other], own, trial, chance[other], richer[other])]
     # A polynomial that happens to suit the data is no sign that a forest is too complex or too simple.
     telling = [other for other in ahead if not (learner.costly and fit.flexible and other.degree > 1)]
-    text = f"No simpler or richer model that was tried does clearly better than {name} inside the training rows."
+    text = f"Of the others tried inside the training rows ({listing(labels.values())}), none clearly beats {name}."
     if ahead:
         best = min(telling or ahead, key=lambda other: tried[other].rmse)
         text = (

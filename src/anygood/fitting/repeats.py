@@ -12,7 +12,7 @@ from anygood.fitting.least_squares import LeastSquares
 from anygood.fitting.splits import units
 from anygood.fitting.trial import EXACT
 from anygood.result import RepeatedSplits
-from anygood.words import number, percent
+from anygood.words import percent
 
 MOST_SPLITS, LEAST_SPLITS = 1_000, 20
 # Splits times rows, and splits times the arithmetic of one fit.
@@ -44,14 +44,11 @@ def repeated_splits(learner: Learner, fitted: Engine, predicted: Floats, layout:
     low, median, high = np.quantile(ratios, [0.05, 0.5, 0.95]).tolist()
     # Small tables draw this very split again, and rounding must not decide on which side it falls.
     share = float(np.mean(ratios >= ratio * (1 - 1e-6)))
-    side, as_far = ("large", share) if ratio >= 1 else ("small", float(np.mean(ratios <= ratio * (1 + 1e-6))))
+    side, as_far = ("large", share) if ratio >= 1 else ("favourable", float(np.mean(ratios <= ratio * (1 + 1e-6))))
     rounded = round(as_far * 20) / 20 if 0.1 <= as_far <= 0.9 else round(as_far, 2) or as_far
     how_many = "None" if not rounded else "Nearly all" if rounded == 1 else f"About {percent(rounded)}"
-    text = (
-        f"Test RMSE is {number(ratio)} times training RMSE. {how_many} of {splits:,} "
-        f"{'random splits' if layout.kind == 'random' else 'splits by group'} give a ratio that {side}; "
-        f"9 in 10 give {number(low, 3)} to {number(high, 3)}."
-    )
+    kind = "random splits" if layout.kind == "random" else "splits by group"
+    text = f"{how_many} of {splits:,} {kind} give a gap that {side}."
     return RepeatedSplits(splits, ratio, low, median, high, share, text)
 
 

@@ -78,9 +78,9 @@ def _notes(tally: Tally, scene: Scene, training: Training, origin: Origin) -> It
     if answers := scene.answers if scene.sample.rows.height >= 10 else []:
         yield f"Not searched for patterns, as they seem made from the actual value: {listing(answers)}."
     if not scene.sample.complete:
-        yield f"Scores cover every row. Medians, ranges and searches use a sample of {SAMPLE_ROWS:,} and are approximate."
+        yield f"Scores cover every row. Medians, ranges and searches are approximate: they use {SAMPLE_ROWS:,} rows."
     if tally.plan.history and not tally.plan.history.complete:
-        yield "Naive forecasts, MASE and autocorrelation use a sample of whole series, or the latest part of a long one."
+        yield "Naive forecasts, MASE and autocorrelation use some whole series, or the latest part of a long one."
 
 
 def _method(tally: Tally, scene: Scene) -> Iterator[str]:
@@ -92,7 +92,7 @@ def _method(tally: Tally, scene: Scene) -> Iterator[str]:
     if ways:
         yield f"Intervals are 95%, from a studentised bootstrap of {listing(ways)}."
     if roles.time and roles.group and by_time != by_group:
-        yield f"There are too few {'groups' if by_time else 'periods'} to resample, so the intervals hold for these ones only."
+        yield f"There are too few {'groups' if by_time else 'periods'} to resample: the intervals hold for these only."
     if history and history.horizon is None:
         yield "With no --horizon or cutoff, naive forecasts and autocorrelation inform but do not decide the verdict."
     yield "A finding is given only if it is beyond chance, allowing for every search made, and large enough to matter."

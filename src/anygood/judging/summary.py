@@ -20,7 +20,7 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
         lean = ""
         if bias.value and abs(bias.value) >= 0.1 * mae.value and (bias.excludes(0) or bias.low is None):
             lean = f" They are {evidence.direction(bias.value)} on average."
-        yield f"Predictions miss by {unit(mae.value)} on average{_interval(mae, number)}.{lean}"
+        yield f"Predictions miss by {unit(mae.value)} on average{_interval(mae, unit.brief)}.{lean}"
         yield from _gains(model.baselines, evidence.baseline)
         yield from _margin(model, unit)
     if options.at and model.margin.reason:
@@ -35,13 +35,12 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
         text = f"RMSE is {train} in training and {test} in test, {percent(abs(model.gap.value))} "
         text += "higher." if model.gap.value >= 0 else "lower."
         if model.fit and (repeats := model.fit.repeated_splits):
-            larger = repeats.share_as_large if model.gap.value >= 0 else 1 - repeats.share_as_large
-            text += f" About {percent(larger)} of random splits give a gap that large."
+            text += " " + repeats.text
         yield text
 
 
 def _cost(costs: Costs, money: Unit) -> str:
-    text = f"The misses cost {money(costs.per_row.value or 0)} a row{_interval(costs.per_row, money)}"
+    text = f"The misses cost {money(costs.per_row.value or 0)} a row{_interval(costs.per_row, money.brief)}"
     text += f", {money(costs.total)} in all"
     if (low := costs.share_too_low) is not None:
         text += f"; {percent(max(low, 1 - low))} of that is from predicting too {'low' if low >= 0.5 else 'high'}"
@@ -74,7 +73,8 @@ def _gains(baselines: list[Baseline], deciding: Baseline) -> Iterator[str]:
                 f"{percent(abs(gain.value))} {'below' if gain.value > 0 else 'above'} that of {baseline.text}{doubt}"
             )
     if parts:
-        yield f"Its {'cost' if deciding.metric == 'cost' else METRICS[deciding.metric].label} is {', and '.join(parts)}."
+        name = "The cost" if deciding.metric == "cost" else METRICS[deciding.metric].label
+        yield f"{name} is {', and '.join(parts)}."
 
 
 def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:
@@ -85,8 +85,8 @@ def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:
 
     text = f"{round(10 * middle.level)} in 10 actual values fall "
     if margin.widens:
-        at = [near(each.at, high.at - low.at) for each in (low, high)]
-        text += f"{_between(low, unit)} when it predicts {at[0]}, and {_between(high, Unit())} when it predicts {at[1]}."
+        at = [unit.brief.attach(near(each.at, high.at - low.at)) for each in (low, high)]
+        text += f"{_between(low, unit)} when it predicts {at[0]}, and {_between(high, unit.brief)} when it predicts {at[1]}."
     else:
         below, above = middle.low - middle.at, middle.high - middle.at
         text += f"between {unit(abs(below), 2)} {'below' if below <= 0 else 'above'} "
@@ -98,7 +98,7 @@ def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:
 
 def _between(each: Range, unit: Unit) -> str:
     low, high = (near(end, each.high - each.low) for end in (each.low, each.high))
-    return f"between {low} and {unit.attach(high)}"
+    return f"between {unit.brief.attach(low)} and {unit.attach(high)}"
 
 
 def _range_at(each: Range, unit: Unit) -> str:

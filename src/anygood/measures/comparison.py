@@ -109,7 +109,8 @@ def _other_picks(scores: dict[str, Scores], first: str, currency: Unit) -> list[
         cost, least = scores[pick]["cost"].value or 0.0, scores[first]["cost"].value or 0.0
         if scores[pick][metric].value != scores[first][metric].value and cost > least:
             more = f" ({percent(cost / least - 1)})" if least else ""
-            text = f"{METRICS[metric].label} would have picked {pick}, which costs {currency(cost - least)}{more} more a row."
+            label, extra = METRICS[metric].label, currency(cost - least)
+            text = f"{label} would have picked {pick}, which costs {extra}{more} more a row."
             picks.append(OtherPick(metric, pick, cost - least, text))
     return picks
 

@@ -33,7 +33,7 @@ class Sample:
             # A uniform sample would miss the rare, huge errors, so the worst rows join it and stand for themselves.
             worst = pl.concat(kept.rows().drop(KEY) for kept in tally.worst.values()).unique(ROW)
             certain = pl.col(ROW).is_in(worst[ROW].implode())
-            rows = pl.concat([rows.drop(KEY).filter(~certain), worst])
+            rows = pl.concat([rows.drop(KEY), worst.filter(~pl.col(ROW).is_in(rows[ROW].implode()))])
             each = (total - worst.height) / max(1, rows.height - worst.height)
         else:
             each = total / rows.height

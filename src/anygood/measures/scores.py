@@ -1,5 +1,6 @@
 """One model's scores with their intervals, and its tables of tolerances, segments and worst rows."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from anygood.tally.plan import Plan
 from anygood.tally.row_terms import within
 from anygood.tally.smallest import KEY
 from anygood.tally.terms import Pairs, Sums
-from anygood.words import cell, near, percent
+from anygood.words import cell, number, percent
 
 # An actual value is near zero below this share of the median size.
 NEAR_ZERO = 0.1
@@ -124,7 +125,8 @@ def span(low: Any, high: Any) -> str:
     if low == high:
         return cell(low)
     if isinstance(low, float) and np.isfinite(high - low) and not (low.is_integer() and high.is_integer()):
-        return f"{near(low, (high - low) / 10)} to {near(high, (high - low) / 10)}"
+        places = 2 - math.floor(math.log10(high - low))
+        return f"{number(round(low, places), 15)} to {number(round(high, places), 15)}"
     return f"{cell(low)} to {cell(high)}"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from anygood.errors import InputError
@@ -67,7 +68,9 @@ def cast(table: SourceTable, given: Columns, *, predictions: bool, fitting: bool
     if actual is None:
         if fitting:
             raise InputError("Name the column to predict with --target.")
-        actual = guess.guess_actual(free, numeric, list(predicted.values()), names)
+        actual = guess.guess_actual(
+            _nearest_last(table.head, free, predicted), numeric, list(predicted.values()), names
+        )
     bounds = _bounds(predicted, lower, upper, given.level, [name for name in numeric if name != actual])
     if actual in predicted.values():
         raise InputError(f"{actual!r} cannot be both the actual values and the predictions. Name another column.")
@@ -114,6 +117,18 @@ def cast(table: SourceTable, given: Columns, *, predictions: bool, fitting: bool
         cost_under=rates[1],
         features=tuple(features),
     )
+
+
+def _nearest_last(head: pl.DataFrame, names: Sequence[str], predicted: dict[str, str]) -> list[str]:
+    """Put last the column that lies nearest the predictions, since an error offers the last candidate."""
+    first = next(iter(predicted.values()), None)
+    numeric = [name for name in names if head[name].dtype.is_numeric()]
+    if first is None or not numeric or not head[first].dtype.is_numeric():
+        return list(names)
+    rows = head.head(1_000)
+    distances = np.abs(rows[numeric].cast(pl.Float64).to_numpy() - rows[first].to_numpy()[:, None])
+    nearest = numeric[np.median(np.nan_to_num(distances, nan=np.inf), axis=0).argmin()]
+    return sorted(names, key=lambda name: name == nearest)
 
 
 def require(table: SourceTable, wants: dict[str, Want], split: str | None = None) -> None:

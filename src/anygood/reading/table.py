@@ -95,6 +95,8 @@ class SourceTable(Table):
         self._row_notes: list[str] = []
         self._lookalikes: list[str] = []
         self._retypings = 0
+        # Columns of which a pass has seen every cell.
+        self._learned: set[str] = set()
         # Only the whole row shows whether it is a case, so columns are skipped once all rows are known to be.
         self._all_cases = source.columnar
         with closing(self._blocks(source.names, typed=False)) as blocks:
@@ -113,6 +115,7 @@ class SourceTable(Table):
             if not plain_number or "text" in self._survey.signs[name]:
                 self._survey.signs.pop(name, None)
         self.wants.update(wants)
+        self._learned.clear()
         self._split = Split(split) if split else None
         self._read_head(relearn=[name for name in wants if name not in self._survey.signs])
         self._resolve_doubts()
@@ -161,11 +164,12 @@ class SourceTable(Table):
         needed = {*wanted, self._split.column} if self._split else set(wanted)
         names = [name for name in self.source.names if name in needed] or list(self.source.names[:1])
         for block in self._blocks(names if self._all_cases else self.source.names):
-            raw = self._cases(block, state, names)
+            raw = self._cases(block, state, [name for name in names if name not in self._learned])
             if self.typing != typing:
                 raise Retyped
             yield self._typed(raw, block, state, names)[wanted]
         self._all_cases |= not (state.filler or state.dropped)
+        self._learned.update(names)
         self._report(state)
 
     def _blocks(self, names: Sequence[str], typed: bool = True) -> Generator[Block, None, None]:

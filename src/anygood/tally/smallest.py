@@ -47,7 +47,7 @@ class Smallest:
             rows, keys = rows.filter(chosen), keys[chosen]
         if len(keys):
             self.parts.append(rows.with_columns(pl.Series(KEY, keys)))
-        if sum(part.height for part in self.parts) > 2 * self.size or len(self.parts) > 64:
+        if sum(part.height for part in self.parts) > 1.5 * self.size or len(self.parts) > 64:
             self.rows()
 
     def merge(self, other: "Smallest") -> None:
@@ -69,5 +69,5 @@ class Smallest:
         if rows.height > self.size:
             ties = self.cells or [ROW]
             rows = rows.bottom_k(self.size, by=[KEY, *ties], reverse=[False, *[bool(self.cells)] * len(ties)])
-        self.parts = [rows.rechunk()]
+        self.parts = [rows if rows.n_chunks() <= 32 else rows.rechunk()]
         return self.parts[0]

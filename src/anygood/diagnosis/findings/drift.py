@@ -11,7 +11,6 @@ from anygood.measures.baselines import saving
 from anygood.result import Finding
 from anygood.tally.clock import moment
 from anygood.tally.terms import Array, Sums
-from anygood.words import number
 
 STEP = "Find out what changed then, and retrain on recent rows."
 
@@ -32,10 +31,11 @@ def find(evidence: Evidence) -> Finding | None:
     bias, miss = ([search.mean(v, side) for side in (~later, later)] for v in (evidence.error, np.abs(evidence.error)))
     slowly = "steadily " if effect.pattern.form == "line" else ""
     if effect.kind == "bias":
-        text = f"The error {slowly}shifted: {evidence.direction(bias[0])} on average before {when}, {evidence.direction(bias[1])} from then on."
+        change, (before, after) = "shifted: predictions were", map(evidence.direction, bias)
     else:
-        verb = "grew" if miss[1] > miss[0] else "shrank"
-        text = f"The error {slowly}{verb}: the average miss was {number(miss[0])} before {when}, and {unit(miss[1])} from then on."
+        change = f"{'grew' if miss[1] > miss[0] else 'shrank'}: the average miss was"
+        before, after = map(unit, miss)
+    text = f"The error {slowly}{change} {before} before {when}, and {after} from then on."
     lost = miss[1] > miss[0] and _lost_skill(evidence, later)
     if lost:
         text += " Since then the model is no better than predicting the mean."
@@ -65,7 +65,7 @@ def _since_training(evidence: Evidence) -> Finding | None:
     explained(evidence)
     gap, at = evidence.gap, evidence.tally.period[0]
     text = (
-        f"RMSE rose from {number(gap.train)} in training to {evidence.unit(gap.test)} from "
+        f"RMSE rose from {evidence.unit(gap.train)} in training to {evidence.unit(gap.test)} from "
         f"{moment(evidence.roles.time[0], at)} on. A plain model suffers alike, so the later rows are harder."
     )
     data = {"kind": "size", "at": at, "rmse": [gap.train, gap.test]}

@@ -23,15 +23,13 @@ def find(evidence: Evidence) -> Finding | None:
         return None
     predicted = test.predicted(evidence.model)
     share, limit = float(total.negative_predicted / total.weight), 0.0
-    what = f"negative (down to {number(predicted.min())}), but {name} never is"
-    if predicted.min() >= 0:
-        what = f"negative, but {name} never is"
+    what = f"negative (down to {number(predicted.min())})" if predicted.min() < 0 else "negative"
     # Values that pile up at exactly 1 or 100 are a share, which cannot go higher.
     top = actual.max()
     if top in (1, 100) and (actual == top).sum() >= 3:
         above = float(np.average(predicted > top, weights=test.weight))
         if above > share:
-            share, limit, what = above, top, f"above {top:g} (up to {number(predicted.max())}), but {name} never is"
+            share, limit, what = above, top, f"above {top:g} (up to {number(predicted.max())})"
     if not share:
         return None
     bounded = predicted.clip(0, limit or None)
@@ -39,4 +37,5 @@ def find(evidence: Evidence) -> Finding | None:
     step = f"Clip the predictions at {limit:g}, or use a model that cannot cross it."
     severity: Severity = "warning" if share >= WARNING_SHARE else "info"
     data = {"share": share, "limit": limit}
-    return Finding("impossible", severity, f"{percent(share)} of the predictions are {what}.", step, data, max(share, float(saved)))
+    text = f"{percent(share)} of the predictions are {what}, but {name} never is."
+    return Finding("impossible", severity, text, step, data, max(share, float(saved)))

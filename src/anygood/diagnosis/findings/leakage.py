@@ -8,7 +8,7 @@ from anygood.result import Finding, Severity
 from anygood.tally.smallest import KEY, Smallest, fingerprint
 from anygood.tally.survey import ERROR
 from anygood.tally.tally import COUNT, IN_TEST
-from anygood.words import listing, number, percent
+from anygood.words import listing, percent
 
 MATERIAL_SHARE, FLATTERY, GROSS_FLATTERY = 0.01, 1.05, 1.25
 IN_TRAINING = "in training"
@@ -18,8 +18,8 @@ def find(evidence: Evidence) -> Finding | None:
     found = [_answer_in_features(evidence)]
     if evidence.train and not evidence.training.cross_validated:
         found += [_shared_rows(evidence), _shared_groups(evidence), _future_in_training(evidence)]
-    elif not found[0] and not evidence.roles.features:
-        raise CannotRun("It needs training rows, or the features.")
+    elif not found[0] and not evidence.train:
+        raise CannotRun("It needs the training rows. No few columns here add up to the actual value.")
     return max(filter(None, found), key=lambda finding: finding.severity == "serious", default=None)
 
 
@@ -32,7 +32,7 @@ def _answer_in_features(evidence: Evidence) -> Finding | None:
     if not names or (fit and not set(names) <= set(fit.features)):
         return None
     text = f"{listing(names)} {'gives' if len(names) == 1 else 'together give'} {evidence.roles.actual} exactly"
-    step = f"Train without {listing(names)}, unless {'it is' if len(names) == 1 else 'they are'} known before the answer is."
+    step = f"Train without {listing(names)}, unless that is known before the answer is."
     if fit or (len(names) > 1 and evidence.value("r2") > 0.99):
         return _leak("features", text + ", so the model can read off the answer.", step, columns=names)
     if evidence.exact:
@@ -82,7 +82,8 @@ def _shared_rows(evidence: Evidence) -> Finding | None:
     ratio = (means[1] * tested.sum() / squared.sum()) ** 0.5
     if ratio < FLATTERY or means[1] - means[0] < 3.1 * noise:
         return None
-    text += f", and they flatter the score: RMSE on the others is {percent(ratio - 1)} higher, {number(ratio * evidence.value('rmse'))}."
+    others = evidence.unit(ratio * evidence.value("rmse"))
+    text += f", and they flatter the score: RMSE on the others is {percent(ratio - 1)} higher, at {others}."
     return _leak("rows", text, step, "serious" if ratio >= GROSS_FLATTERY else "warning", **data, flattery=ratio)
 
 
@@ -103,7 +104,10 @@ def _shared_groups(evidence: Evidence) -> Finding | None:
     shared = _sides(evidence.tally.groups)[1][IN_TRAINING].to_numpy()
     if not shared.any():
         return None
-    text = f"{percent(shared.mean())} of the test rows' groups ({listing(evidence.roles.group)}) are also in the training rows, so the score says little about new ones."
+    text = (
+        f"{percent(shared.mean())} of the test rows' groups ({listing(evidence.roles.group)}) are also in the "
+        "training rows, so the score says little about new ones."
+    )
     step = "Hold out whole groups. If the model will only ever see these groups, add --time or leave out --group."
     return _leak("groups", text, step, "serious" if shared.mean() >= 0.05 else "warning", share=shared.mean())
 
@@ -112,7 +116,8 @@ def _future_in_training(evidence: Evidence) -> Finding | None:
     history = evidence.tally.plan.history
     if history is None or (history.before_training or 0) < MATERIAL_SHARE or evidence.roles.cutoff:
         return None
-    text = f"The training rows run past {percent(history.before_training or 0)} of the test periods, so the model has seen the future."
+    share = percent(history.before_training or 0)
+    text = f"The training rows run past {share} of the test periods, so the model has seen the future."
     step = "Train on the past and test on what follows. If order does not matter here, give --time none."
     chosen = evidence.training.split in ("random", "group")
     return _leak("time", text, step, "warning" if chosen else "serious", share=history.before_training)

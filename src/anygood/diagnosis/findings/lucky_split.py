@@ -2,14 +2,14 @@
 
 from anygood.diagnosis.evidence import GAP, Evidence, Symptom
 from anygood.result import Finding
-from anygood.words import number, percent
+from anygood.words import percent
 
 RARE = 0.005
 
 
 def find(evidence: Evidence) -> Finding | None:
     gap, repeats = evidence.gap, evidence.fit.repeated_splits if evidence.fit else None
-    errors = f"RMSE is {number(gap.train)} on the training rows and {evidence.unit(gap.test)} on the test rows"
+    errors = f"RMSE is {evidence.unit(gap.train)} on the training rows and {evidence.unit(gap.test)} on the test rows"
     data = {"train_rmse": gap.train, "test_rmse": gap.test}
     step = "Judge it on more than one split, as with --cv 5."
     if gap.ratio <= 1 / GAP and gap.z > 2.9:

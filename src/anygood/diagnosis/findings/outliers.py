@@ -29,10 +29,11 @@ def find(evidence: Evidence) -> Finding | None:
     rows, about = round(stands_for.sum()), "" if stands_for.max() == 1 else "About "
     numbers, names = _names(evidence, np.flatnonzero(far)[np.argsort(-np.abs(error[far]))][:NAMED])
     named = f" ({'such as ' if rows > 3 else ''}{listing(names[:3])})" if names else ""
+    makes, them = ("makes", "it") if rows == 1 else ("make", "them")
     text = (
-        f"{about}{count(rows, 'row')}{named} {'makes' if rows == 1 else 'make'} up {percent(share)} of the squared error. "
-        f"Without {'it' if rows == 1 else 'them'}, MAE falls from {number(evidence.value('mae'))} to {unit(mae)} "
-        f"and RMSE from {number(evidence.value('rmse'))} to {unit(mse**0.5)}."
+        f"{about}{count(rows, 'row')}{named} {makes} up {percent(share)} of the squared error. "
+        f"Without {them}, MAE falls from {unit.brief(evidence.value('mae'))} to {unit(mae)} "
+        f"and RMSE from {unit.brief(evidence.value('rmse'))} to {unit(mse**0.5)}."
     )
     data = {"rows": numbers, "n": rows, "mae_without": float(mae), "rmse_without": float(mse**0.5)}
     step = "Look at these rows: mend them if they are wrong, and plan for such misses if they are real."

@@ -2,7 +2,7 @@
 
 from anygood.diagnosis.evidence import GAP, Evidence, Symptom
 from anygood.result import Finding
-from anygood.words import number, percent
+from anygood.words import percent
 
 # A flexible model earns its gap if it beats a plain one on unseen rows by this factor.
 BEATS = 1.02
@@ -22,7 +22,7 @@ def find(evidence: Evidence) -> Finding | None:
     scatter = max(0, gap.test**2 - evidence.value("bias") ** 2) ** 0.5
     if scatter < GAP * gap.train and evidence.scores["bias"].excludes(0):
         raise Symptom("bias")
-    text = f"RMSE is {number(gap.train)} on the training rows but {evidence.unit(gap.test)} on the test rows"
+    text = f"RMSE is {evidence.unit(gap.train)} on the training rows but {evidence.unit(gap.test)} on the test rows"
     data = {"train_rmse": gap.train, "test_rmse": gap.test, "simpler_over_model": simpler and simpler.against_model}
     if simpler and simpler.against_model >= BEATS and not rung:
         text += f". The model still beats {simpler.name} there by {percent(1 - 1 / simpler.against_model)}."

@@ -57,8 +57,8 @@ def find(evidence: Evidence) -> Finding | None:
     )
     step = "Add curved terms, model the logarithm of the target, or try a more flexible model."
     if not curved:
-        wide = means[-1] < means[0]
-        step = f"The predictions vary too {'much: shrink them towards' if wide else 'little: stretch them from'} their mean."
+        remedy = "much: shrink them towards" if means[-1] < means[0] else "little: stretch them from"
+        step = f"The predictions vary too {remedy} their mean."
     data = {
         "form": "bend" if curved else "tilt",
         "at": at.tolist(),

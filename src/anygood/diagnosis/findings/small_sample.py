@@ -4,7 +4,7 @@ import math
 
 from anygood.diagnosis.evidence import Evidence
 from anygood.result import Finding
-from anygood.words import count, number, percent
+from anygood.words import count, percent
 
 ENOUGH_ROWS, WANTED_PRECISION = 30, 0.2
 
@@ -25,7 +25,7 @@ def find(evidence: Evidence) -> Finding | None:
     if rows >= ENOUGH_ROWS:
         text = f"Too few rows to tell: the weights are so uneven that {rows:,} rows count as {worth}"
     if rmse.low and rmse.high and not evidence.exact and rmse.high > 1.01 * rmse.low:
-        text += f", so RMSE could be anything from {number(rmse.low, 2)} to {evidence.unit(rmse.high, 2)}"
+        text += f", so RMSE could be anything from {evidence.unit.brief(rmse.low, 2)} to {evidence.unit(rmse.high, 2)}"
     step = f"About {needed:,} rows would pin the error to within {percent(WANTED_PRECISION)}."
     if evidence.training.split and not evidence.training.cross_validated:
         step += " Until then, --cv 5 tests on every row."

@@ -4,7 +4,7 @@ from anygood.diagnosis.candidates import Candidate
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.diagnosis.findings.shape import bend
 from anygood.result import Finding
-from anygood.words import listing, number, percent
+from anygood.words import listing, percent
 
 
 def find(evidence: Evidence) -> Finding | None:
@@ -17,6 +17,8 @@ def find(evidence: Evidence) -> Finding | None:
         effects, terms, columns = [bent[0], *effects], [f"a curve in {bent[1]}", *terms], [bent[1], *columns]
     share, terms = sum(effect.share for effect in effects), list(dict.fromkeys(terms))
     sentences, step = [], f"Add {terms[0]} to the model, or try a more flexible one." if terms else ""
+    if effects and (evidence.fits_training_closely or effects[0].pattern.form == "together"):
+        step = f"Find out why the model misjudges {listing(dict.fromkeys(columns), 4)} here, and retrain on such rows."
     if effects:
         verb = "explains" if len(terms) == 1 else "explain"
         sentences.append(
@@ -27,7 +29,7 @@ def find(evidence: Evidence) -> Finding | None:
         rmse = {rung.name: rung.validation_rmse for rung in fit.ladder}
         theirs, ours = rmse[fit.better_rung], rmse[evidence.model]
         sentences.append(
-            f"A richer model ({fit.better_rung}) cuts RMSE from {number(ours)} to {evidence.unit(theirs)} "
+            f"A richer model ({fit.better_rung}) cuts RMSE from {evidence.unit.brief(ours)} to {evidence.unit(theirs)} "
             "in cross-validation."
         )
         share, step = max(share, 1 - (theirs / ours) ** 2), step or "Try the richer model, or --model auto."
@@ -45,5 +47,5 @@ def find(evidence: Evidence) -> Finding | None:
 def _term(pattern: Candidate) -> str:
     names = [column.name for column in pattern.columns]
     if pattern.form == "together":
-        return f"a mix of columns led by {listing(names)}"
+        return f"a mix of columns ({', '.join(names)})"
     return f"a curve in {names[0]}" if pattern.form == "curve" else " × ".join(names)
