@@ -44,7 +44,7 @@ def test_every_metric_finding_and_flag_has_its_entry():
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^)#]+)#?([^)]*)\)", PAGES[page]):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", PAGES[page]):
         path = ROOT / ("" if page == "README.md" else "docs") / target
         assert path.exists(), target
         if anchor:

@@ -50,7 +50,8 @@ def table():
 def assert_same(remote, local):
     assert remote.result.rows == local.result.rows
     for name in local.result.models:
-        assert values(remote, name) == pytest.approx(values(local, name), rel=1e-9)
+        found, expected = ({k: v for k, v in values(r, name).items() if v is not None} for r in (remote, local))
+        assert found == pytest.approx(expected, rel=1e-9)
         ours, theirs = model_of(remote, name), model_of(local, name)
         assert [(None, miss.error) for miss in theirs.worst] == [(miss.row, miss.error) for miss in ours.worst]
         assert [b.gain.value for b in ours.baselines] == pytest.approx(

@@ -77,6 +77,13 @@ def test_a_well_chosen_constant_has_no_skill():
     assert report.verdict.level == "poor"
 
 
+def test_a_useful_model_that_aims_beside_the_cost_is_not_poor():
+    random = np.random.default_rng(0)
+    p = random.normal(50, 5, 1_000)
+    report = anygood.check(actual=p + random.normal(0, 5, 1_000), predicted=p, cost_over=1, cost_under=9)
+    assert (report.verdict.level, finding(report, "no_skill").severity) == ("caution", "warning")
+
+
 def test_other_metrics_may_pick_a_dearer_model():
     y, p = sales(0, 1_000)
     report = anygood.check(actual=y, predicted={"centred": p, "generous": p + 2}, cost_over=1, cost_under=4)
@@ -119,7 +126,8 @@ def test_a_models_own_interval():
 @pytest.mark.parametrize(
     ("gate", "passed"),
     [("mae<2", False), ("MAE <= 2", True), ("wape<21%", True), ("r2>=95%", False), ("r2>0.9", True),
-     ("mape<1e9", False), ("mape>0", False), ("n>=3", True), ("verdict>=caution", False), ("verdict>poor", True), ("bias>-1", True)],
+     ("mape<1e9", False), ("mape>0", False), ("n>=3", True), ("verdict>=caution", False),
+     ("verdict>poor", True), ("bias>-1", True)],
 )  # fmt: skip
 def test_gates(gate, passed):
     assert anygood.check(actual=[0, 10, 20], predicted=[3, 11, 18], require=gate).passed is passed

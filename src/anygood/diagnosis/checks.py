@@ -54,7 +54,7 @@ def diagnose(evidence: Evidence, mute: Sequence[str]) -> tuple[list[Finding], li
     for cause, (codes, most) in SYMPTOMS.items():
         if cause in warned:
             causes |= {code: cause for code in codes if code in found and found[code].share < most * found[cause].share}
-    if "no_skill" in warned and abs(_correlation(evidence)) < 0.3:
+    if "no_skill" in warned and found["no_skill"].severity == "serious" and abs(_correlation(evidence)) < 0.3:
         # Predictions without signal always tilt, and leave every useful column in the error.
         if "shape" in found and found["shape"].evidence["form"] == "tilt":
             causes["shape"] = "no_skill"

@@ -66,7 +66,9 @@ class Evidence:
 
     @property
     def baseline(self) -> Baseline:
-        return toughest([baseline for baseline in self.baselines if baseline.fair])
+        """The baseline that decides. A model with signal need only be shifted to beat the cheapest fixed guess."""
+        signal = (self.scores["explained_variance"].low or 0) > 1e-6
+        return toughest([each for each in self.baselines if each.fair and not (signal and each.name == "constant")])
 
     def value(self, metric: str) -> float:
         return self.scores[metric].value or 0.0

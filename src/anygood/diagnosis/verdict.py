@@ -9,6 +9,7 @@ from anygood.result import Finding, Verdict
 from anygood.words import listing
 
 FLAWS = {
+    "no_skill": "a well-chosen fixed guess costs no more",
     "bias": "it is biased",
     "shape": "its error follows the prediction",
     "spread": "its errors fan out",

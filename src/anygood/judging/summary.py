@@ -86,7 +86,8 @@ def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:
     text = f"{round(10 * middle.level)} in 10 actual values fall "
     if margin.widens:
         at = [unit.brief.attach(near(each.at, high.at - low.at)) for each in (low, high)]
-        text += f"{_between(low, unit)} when it predicts {at[0]}, and {_between(high, unit.brief)} when it predicts {at[1]}."
+        text += f"{_between(low, unit)} when it predicts {at[0]}, "
+        text += f"and {_between(high, unit.brief)} when it predicts {at[1]}."
     else:
         below, above = middle.low - middle.at, middle.high - middle.at
         text += f"between {unit(abs(below), 2)} {'below' if below <= 0 else 'above'} "

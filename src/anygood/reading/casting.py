@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from anygood.errors import InputError
@@ -123,11 +122,10 @@ def _nearest_last(head: pl.DataFrame, names: Sequence[str], predicted: dict[str,
     """Put last the column that lies nearest the predictions, since an error offers the last candidate."""
     first = next(iter(predicted.values()), None)
     numeric = [name for name in names if head[name].dtype.is_numeric()]
-    if first is None or not numeric or not head[first].dtype.is_numeric():
+    if first is None or len(numeric) < 2 or not head[first].dtype.is_numeric():
         return list(names)
     rows = head.head(1_000)
-    distances = np.abs(rows[numeric].cast(pl.Float64).to_numpy() - rows[first].to_numpy()[:, None])
-    nearest = numeric[np.median(np.nan_to_num(distances, nan=np.inf), axis=0).argmin()]
+    nearest = min(numeric, key=lambda name: (rows[name].cast(pl.Float64) - rows[first]).abs().quantile(0.5) or 0)
     return sorted(names, key=lambda name: name == nearest)
 
 

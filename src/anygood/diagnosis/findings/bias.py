@@ -9,6 +9,8 @@ from anygood.words import percent
 
 # In units of the RMSE.
 MATERIAL_BIAS = 0.2
+# A bias that makes up this much of the user's cost is worse to miss, so it needs less certainty.
+DEAR, DEAR_ALPHA = 0.15, 0.03
 
 
 def find(evidence: Evidence) -> Finding | None:
@@ -22,7 +24,8 @@ def find(evidence: Evidence) -> Finding | None:
     if typical * np.sign(bias.value) < MATERIAL_BIAS * 0.75 * _rmse_without_outliers(evidence):
         return None
     after = error - (typical if not scene.pooled else scene.chance.weight @ error)
-    if scene.chance.of(scene.judged * 1.0, error, after, 1) >= ALPHA:
+    extra_cost = _extra_cost(evidence)
+    if scene.chance.of(scene.judged * 1.0, error, after, 1) >= (DEAR_ALPHA if (extra_cost or 0) > DEAR else ALPHA):
         return None
     _rule_out_one_place(evidence, typical)
     text = f"Predicts {evidence.direction(bias.value)} on average"
@@ -30,11 +33,11 @@ def find(evidence: Evidence) -> Finding | None:
     if factor is not None:
         text += f": actual values run about {percent(abs(factor))} {'above' if factor > 0 else 'below'} the predictions"
     share, data = bias.value**2 / evidence.value("mse"), {"bias": bias, "proportion": factor}
-    if _suits_the_cost(evidence):
+    if extra_cost is not None and extra_cost <= 0:
         text += ". Under your cost that is the cheaper side to err on."
         return Finding("bias", "info", text, "Keep it, but do not read the predictions as averages.", data, share)
     step = f"{'Raise' if bias.value > 0 else 'Lower'} the predictions, or retrain on rows more like these."
-    return Finding("bias", "warning", text + ".", step, data, share)
+    return Finding("bias", "warning", text + ".", step, data, max(share, extra_cost or 0))
 
 
 def _rmse_without_outliers(evidence: Evidence) -> float:
@@ -46,7 +49,8 @@ def _rule_out_one_place(evidence: Evidence, typical: float) -> None:
         search = evidence.search
     except CannotRun:
         return
-    for effect in search.effects:
+    # Only the first effect of a finding is spelled out, so only that can stand in for the bias.
+    for effect in search.found("weak_segment")[:1] + search.found("drift")[:1]:
         if effect.kind == "bias" and (inside := effect.pattern.inside) is not None:
             least = min(search.mean(clipped(evidence.error), side) / typical for side in (inside, ~inside))
             if least < 0.4 and (least < 0.15 or effect.share > typical**2 / evidence.value("mse")):
@@ -67,10 +71,11 @@ def proportion(evidence: Evidence) -> float | None:
     return float(factor) if factor**2 * (weight @ predicted**2) > 0.85 * both else None
 
 
-def _suits_the_cost(evidence: Evidence) -> bool:
+def _extra_cost(evidence: Evidence) -> float | None:
+    """Give the share of the cost that the bias causes, which is negative if it saves. None where RMSE decides."""
     pricing, test = evidence.tally.plan.pricing, evidence.test
     if pricing.metric == "rmse":
-        return False
+        return None
     predicted = test.predicted(evidence.model)
     now, unbiased = (pricing.cost(test.rows, test.actual, predicted + shift) for shift in (0, evidence.value("bias")))
-    return bool(test.weight @ now <= test.weight @ unbiased)
+    return float(1 - (test.weight @ unbiased) / (test.weight @ now)) if now.any() else 0.0

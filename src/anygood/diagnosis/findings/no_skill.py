@@ -2,7 +2,7 @@
 
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.measures.metrics import METRICS
-from anygood.result import Baseline, Estimate, Finding
+from anygood.result import Baseline, Estimate, Finding, Severity
 from anygood.words import number
 
 USEFUL_GAIN = 0.05
@@ -22,19 +22,19 @@ def find(evidence: Evidence) -> Finding | None:
     baseline = evidence.baseline
     if lacks_skill(baseline.gain) or (baseline.value == 0 and not evidence.exact and evidence.scores.n >= 5):
         step = "Do not rely on it. Check that the right columns are paired, then look for features that carry signal."
-        return _finding(baseline, "", step)
-    for naive in evidence.baselines:
-        if not naive.fair and lacks_skill(naive.gain):
-            step = (
-                "If that value is known when you predict, use it as a feature. Give --horizon to make this a fair test."
-            )
-            return _finding(naive, " That value may not be known in time, so this does not count against it.", step)
+        return _finding(baseline, "serious", "", step)
+    for other in (each for each in evidence.baselines if lacks_skill(each.gain)):
+        if other.fair:
+            step = "Shift the predictions to the cheaper side, or train the model on your cost."
+            return _finding(other, "warning", " It has signal, but does not aim at your cost.", step)
+        step = "If that value is known when you predict, use it as a feature. Give --horizon for a fair test."
+        return _finding(other, "info", " That value may not be known in time, so this does not count.", step)
     if baseline.gain.low is None:
         raise CannotRun(baseline.gain.reason)
     return None
 
 
-def _finding(baseline: Baseline, caveat: str, step: str) -> Finding:
+def _finding(baseline: Baseline, severity: Severity, caveat: str, step: str) -> Finding:
     worse = baseline.gain.value is None or (baseline.gain.high or 0) < -SURE_GAIN
     label = "cost" if baseline.metric == "cost" else METRICS[baseline.metric].label
     sign = "%" if METRICS[baseline.metric].unit == "percent" else ""
@@ -43,4 +43,4 @@ def _finding(baseline: Baseline, caveat: str, step: str) -> Finding:
         f"{label} {number(baseline.model_value)}{sign} against {number(baseline.value)}{sign}.{caveat}"
     )
     data = {"baseline": baseline.name, "metric": baseline.metric, "gain": baseline.gain}
-    return Finding("no_skill", "serious" if baseline.fair else "info", text, step, data, 1.0 if baseline.fair else 0.0)
+    return Finding("no_skill", severity, text, step, data, float(baseline.fair))
