@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 OWN = "__anygood_"
 ROW = OWN + "row"
 SPLIT = OWN + "split"
+# In cross-validation, marks the rows that the last fold tests. Leaks are sought between them and the others.
+LAST_FOLD = OWN + "last fold"
 
 
 @dataclass(frozen=True)

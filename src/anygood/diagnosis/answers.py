@@ -53,7 +53,7 @@ def _in_step(codes: Array, values: Array, order: Array, error: Array) -> bool:
 
 
 def reproducing(rows: pl.DataFrame, actual: str, features: list[str]) -> list[str]:
-    """Find a few number columns whose weighted sum, or product, is the actual value exactly."""
+    """Find a few number columns whose weighted sum, or product, is the actual value, but for rounding."""
     names = [name for name in features if rows.schema[name].is_numeric()]
     rows = rows.select(*names, actual).gather_every(rows.height // GLANCE + 1)
     names = [name for name in names if rows[name].null_count() <= rows.height / 10]
@@ -62,21 +62,36 @@ def reproducing(rows: pl.DataFrame, actual: str, features: list[str]) -> list[st
     if len(table) < len(names) + 10:
         return []
     positive = np.flatnonzero(table.min(axis=0) > 0)
-    attempts = [(names, table)]
+    rounding = np.broadcast_to(_steps(table), table.shape)
+    attempts = [(names, table, rounding)]
     if len(names) in positive:
-        attempts.append(([names[index] for index in positive[:-1]], np.log(table[:, positive])))
-    for candidates, values in attempts:
+        sizes = table[:, positive]
+        attempts.append(([names[index] for index in positive[:-1]], np.log(sizes), rounding[:, positive] / sizes))
+    for candidates, values, steps in attempts:
         values = values - values.mean(axis=0)
-        values /= np.abs(values).max(axis=0).clip(1e-300)
-        if candidates and values[:, -1].any() and (found := _exact_few(values[:, :-1], values[:, -1])):
+        size = np.abs(values).max(axis=0).clip(1e-300)
+        if candidates and values[:, -1].any() and (found := _exact_few(values / size, steps / size)):
             return [candidates[index] for index in found]
     return []
 
 
-def _exact_few(inputs: Array, target: Array) -> list[int]:
+def _steps(table: Array) -> Array:
+    """Find the last decimal place that each column was rounded to, such as 0.01, or 0 if it was not."""
+    steps = np.zeros(table.shape[1])
+    for places in range(4, 0, -1):
+        steps[(table[:200].round(places) == table[:200]).all(axis=0)] = 10.0**-places
+    return np.where((table == table.round()).all(axis=0), 0, steps)
+
+
+def _exact_few(table: Array, steps: Array) -> list[int]:
+    inputs, target, noise = table[:, :-1], table[:, -1], (steps**2).sum(axis=0) / 12
+    total = target @ target
+
     def fit(chosen: list[int]) -> tuple[Array, bool]:
         weights = np.linalg.lstsq(inputs[:, chosen], target)[0]
-        return weights, bool(np.linalg.norm(target - inputs[:, chosen] @ weights) < 1e-6 * np.linalg.norm(target))
+        left = target - inputs[:, chosen] @ weights
+        rounding = min(1.3 * (noise[-1] + noise[chosen] @ weights**2), 1e-6 * total)
+        return weights, bool(left @ left < max(1e-12 * total, rounding))
 
     weights, exact = fit(list(range(inputs.shape[1])))
     chosen = [int(index) for index in np.argsort(-np.abs(weights))[: 4 * FEW_COLUMNS]]

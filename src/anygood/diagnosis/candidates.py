@@ -73,11 +73,11 @@ class Scanner:
         values, mass = column.values, self.mass(column)
         filled = mass > 0
         if values is None:
-            codes = np.flatnonzero(filled)[1:]
-            if not 2 <= len(codes) <= len(self.weight) / 8:
+            terms, means = int(filled.sum()) - 1, sums / np.where(filled, mass, 1)
+            if not 2 <= terms <= len(self.weight) / 4:
                 return None
-            gain = float((sums[filled] ** 2 / mass[filled]).sum())
-            return Candidate(code, gain, lambda: [column.codes == c for c in codes], searches, [column], "levels")
+            gain = float(sums @ means)
+            return Candidate(code, gain, lambda: [means[column.codes]], searches, [column], "levels", terms=terms)
         if column not in self._curves:
             centres, root = self.sums(column, self.weight * values)[filled] / mass[filled], np.sqrt(mass[filled])
             knots = np.quantile(centres, np.arange(1, KNOTS) / KNOTS)
@@ -153,10 +153,11 @@ class Scanner:
         worse = total > 0 if offset is None else np.abs(offset + total / mass) >= np.abs(offset - total / (1 - mass))
         return np.where(allowed & worse, total**2 / (mass * (1 - mass)), 0)
 
-    def step(self, periods: Array, pull: Array) -> Iterator[Candidate]:
+    def step(self, periods: Array, pull: Array, sizes: bool) -> Iterator[Candidate]:
         """The time from which the errors differ most from those before, and a steady trend."""
         total, mass, rows = (np.cumsum(np.bincount(periods, values))[:-1] for values in (pull, self.weight, None))
-        fewest = max(self.fewest, len(pull) // 25)
+        # A break in the last few periods matters most, and a shift shows in fewer rows than a change of size does.
+        fewest = max(self.fewest, len(pull) // 25) if sizes else max(5, len(pull) // 200)
         allowed = np.flatnonzero((rows >= fewest) & (rows <= len(pull) - fewest) & (mass < 1 - 1e-9))
         if not len(allowed):
             return

@@ -39,8 +39,8 @@ class Chance:
             if codes.max() + 1 >= FEWEST_BLOCKS:
                 self.groups = codes
                 self.clusters.append(codes)
-        if sample.ticks is not None:
-            periods = np.unique(sample.ticks, return_inverse=True)[1]
+        if sample.origins is not None:
+            periods = np.unique(sample.origins, return_inverse=True)[1]
             count = periods.max() + 1
             if count >= FEWEST_BLOCKS:
                 self.periods = periods * min(count, MOST_PERIODS) // count

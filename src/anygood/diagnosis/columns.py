@@ -11,7 +11,7 @@ from anygood.measures.scores import span
 from anygood.tally.terms import Array
 from anygood.words import cell, listing
 
-BINS, FEW_VALUES, MOST_LEVELS, PAIR_LEVELS = 12, 24, 60, 12
+BINS, FEW_VALUES, MOST_LEVELS, PAIR_LEVELS = 12, 24, 250, 12
 # Bin edges and scales are taken from about this many rows.
 GLANCE = 4_000
 

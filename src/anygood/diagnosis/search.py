@@ -1,7 +1,8 @@
 """Takes the strongest pattern out of the errors and looks again: first in their direction, then in their size."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -62,6 +63,22 @@ class Search:
     def found(self, code: str) -> list[Effect]:
         return sorted((each for each in self.effects if each.pattern.code == code), key=lambda each: -each.share)
 
+    @cached_property
+    def shape(self) -> Effect | None:
+        """The pattern along the prediction, in the errors as they are.
+
+        Taking out a column that the prediction resembles leaves a tilt that the errors themselves do not have.
+        """
+        if not (effects := self.found("shape")):
+            return None
+        if effects[0] is self.effects[0]:
+            return effects[0]
+        fitted = self._fit(effects[0].pattern.basis(), self._centre(clipped(self.error))[0])[0]
+        gain = float(self.weight @ fitted**2)
+        if gain < CURVE_SHARE * self.variance or self.weight @ (fitted * effects[0].fitted) <= 0:
+            return None
+        return replace(effects[0], fitted=fitted, share=gain / float(self.weight @ self.error**2))
+
     def mean(self, values: Array, rows: Array) -> float:
         return float((self.weight * values) @ rows / (self.weight @ rows))
 
@@ -81,7 +98,7 @@ class Search:
         sums = {column: scanner.sums(column, pull) for column in scanner.columns}
         yield from scanner.slices(sums, pull, offset)
         if self.chance.periods is not None:
-            yield from scanner.step(self.chance.periods, pull)
+            yield from scanner.step(self.chance.periods, pull, offset is None)
         if offset is None:
             yield from self._fans(along) if along else ()
             return

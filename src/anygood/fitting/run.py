@@ -23,7 +23,7 @@ from anygood.fitting.repeats import repeated_splits
 from anygood.fitting.trial import Loss, Trial, row_losses
 from anygood.progress import progress
 from anygood.result import Fit, Fold
-from anygood.roles import OWN, SPLIT, Roles
+from anygood.roles import LAST_FOLD, OWN, SPLIT, Roles
 from anygood.training import Training
 from anygood.words import count, listing
 
@@ -220,6 +220,7 @@ def _table(frame: pl.DataFrame, roles: Roles, layout: Layout, outcomes: dict[str
     table = table.with_columns(pl.Series(SPLIT, [None, "train", "test"]).gather(side))
     if not layout.folds:
         return table
+    table = table.with_columns(pl.Series(LAST_FOLD, np.isin(np.arange(frame.height), layout.folds[-1].test.rows)))
     again = table.with_columns(
         *(pl.Series(roles.predicted[name], own.final) for name, own in outcomes.items()),
         pl.lit("train").alias(SPLIT),

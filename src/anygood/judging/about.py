@@ -77,9 +77,12 @@ def _notes(tally: Tally, scene: Scene, training: Training, origin: Origin) -> It
             yield f"The training scores of {model} cover the {n:,} of {trained:,} training rows with a prediction."
     if answers := scene.answers if scene.sample.rows.height >= 10 else []:
         yield f"Not searched for patterns, as they seem made from the actual value: {listing(answers)}."
+    history = tally.plan.history
+    if history and history.complete and tally.totals[TEST, "n"] > 1.5 * history.cells.height:
+        yield "Several rows share each time, so naive forecasts use their mean. If they are series, give --group."
     if not scene.sample.complete:
         yield f"Scores cover every row. Medians, ranges and searches are approximate: they use {SAMPLE_ROWS:,} rows."
-    if tally.plan.history and not tally.plan.history.complete:
+    if history and not history.complete:
         yield "Naive forecasts, MASE and autocorrelation use some whole series, or the latest part of a long one."
 
 

@@ -1,7 +1,7 @@
 """From rows to a result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,9 +70,12 @@ def judge(source: Source, roles: Roles, options: Options, training: Training, or
     decision = decide(tally.plan.pricing, scores, differences, training.best, options.domain, Unit(options.currency))
     best = training.best or decision.ranking[0]
     gates = [each.check(scores[best], models[best].verdict) for each in check_options(options)]
+    conclusion = models[best].verdict
+    if failed := [gate.requirement for gate in gates if not gate.passed and not isinstance(gate.value, str)]:
+        conclusion = replace(conclusion, text=f"{conclusion.text} It fails the requirement {listing(failed)}.")
     about = describe(tally, scenes[0], options, training, origin)
     rows = row_counts(tally, training, origin)
-    result = Result(models[best].verdict, about, rows, best, models, differences, decision, gates)
+    result = Result(conclusion, about, rows, best, models, differences, decision, gates)
     return Judgement(result, test, train, rangers)
 
 
@@ -113,7 +116,7 @@ def _judge_model(evidence: Evidence, options: Options) -> tuple[ModelResult, ran
     findings, checks = diagnose(evidence, options.mute)
     ranger, at, margin = None, [], Margin([], reason=_why_no_range(evidence))
     if margin.reason is None:
-        ranger = ranges.learn_ranger(test, name, 0.0 if never_negative(evidence) else -np.inf)
+        ranger = ranges.learn_ranger(test, name, never_negative(evidence))
         at = ranges.ranges_at(ranger, np.array(options.at), test.predicted(name), scores["mape"].value)
         margin = ranges.margin(test, name, ranger)
     priced = plan.pricing.given and scores["cost"].value is not None

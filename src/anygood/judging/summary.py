@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from anygood.diagnosis.evidence import Evidence
+from anygood.diagnosis.findings.no_skill import has_skill
 from anygood.measures.baselines import toughest
 from anygood.measures.metrics import METRICS
 from anygood.options import Options
@@ -15,14 +16,17 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
     if mae.value is None:
         return
     if evidence.exact:
-        yield "Every prediction is exact."
+        yield "Every prediction is exact. Make sure that they are not a copy of the answers, or made on training rows."
     else:
         lean = ""
         if bias.value and abs(bias.value) >= 0.1 * mae.value and (bias.excludes(0) or bias.low is None):
             lean = f" They are {evidence.direction(bias.value)} on average."
         yield f"Predictions miss by {unit(mae.value)} on average{_interval(mae, unit.brief)}.{lean}"
         yield from _gains(model.baselines, evidence.baseline)
+        if has_skill(evidence.baseline.gain) and (r2 := model.scores["r2"]).high is not None and r2.high < 0.01:
+            yield "Its gain is all in the overall level: it explains none of the differences between these rows."
         yield from _margin(model, unit)
+    yield from (each.text for each in model.own_intervals if each.level and each.coverage.excludes(each.level))
     if options.at and model.margin.reason:
         yield model.margin.reason
     yield from (_range_at(each, unit) for each in model.ranges)
@@ -32,8 +36,8 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
         yield model.fix.text
     if evidence.train_scores and model.gap and model.gap.value is not None and not evidence.exact:
         train, test = (unit(scores["rmse"].value or 0) for scores in (evidence.train_scores, model.scores))
-        text = f"RMSE is {train} in training and {test} in test, {percent(abs(model.gap.value))} "
-        text += "higher." if model.gap.value >= 0 else "lower."
+        text, gap = f"RMSE is {train} in training and {test} in test", model.gap.value
+        text += "." if gap > 2 else f", {percent(abs(gap))} {'higher' if gap >= 0 else 'lower'}."
         if model.fit and (repeats := model.fit.repeated_splits):
             text += " " + repeats.text
         yield text
@@ -54,10 +58,12 @@ def _interval(estimate: Estimate, write: Callable[[float], str]) -> str:
 
 
 def _gains(baselines: list[Baseline], deciding: Baseline) -> Iterator[str]:
-    """Compare with the baseline that decides, and with last season's value, which people ask about."""
+    """Compare with the baseline that decides, and with a naive one: any that wins, or else last season's."""
+    naive = [each for each in baselines if not each.fair]
+    beaten_by = [each for each in naive if (each.gain.value or 0) < 0]
     seasonal = [each for each in baselines if each.name == "season"]
-    unfair = [each for each in baselines if not each.fair]
-    shown = {each.name: each for each in (deciding, *(seasonal or ([toughest(unfair)] if unfair else [])))}
+    other = beaten_by or seasonal or naive
+    shown = {each.name: each for each in (deciding, *([toughest(other)] if other else []))}
     parts = []
     for baseline in shown.values():
         gain = baseline.gain
@@ -80,6 +86,10 @@ def _gains(baselines: list[Baseline], deciding: Baseline) -> Iterator[str]:
 def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:
     margin = model.margin
     if not margin.typical:
+        return
+    if margin.later_coverage is not None and margin.later_coverage < 0.75 * margin.typical[0].level:
+        held = percent(margin.later_coverage)
+        yield f"No margin of error can be relied on: ranges made from the earlier rows held {held} of the later ones."
         return
     low, middle, high = margin.typical
 

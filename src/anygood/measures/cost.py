@@ -6,7 +6,7 @@ from anygood.measures.baselines import saving
 from anygood.measures.sample import Sample
 from anygood.result import Baseline, Costs, Estimate, Fix
 from anygood.tally.terms import Array, Sums
-from anygood.words import Unit, count, percent
+from anygood.words import Unit, count, number, percent
 
 FEWEST_ROWS, WORTHWHILE = 15, 0.02
 
@@ -43,12 +43,14 @@ def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
         return None
     change = stretch if scales else shift
     what = "the cost" if pricing.given else "RMSE"
+    amount = 1 + stretch if scales else shift
+    verb, size = "Raising" if change > 0 else "Lowering", percent(abs(change)) if scales else unit(abs(change))
+    if scales and stretch >= 1:
+        verb, size = "Multiplying", number(amount)
     text = (
-        f"{'Raising' if change > 0 else 'Lowering'} the predictions by "
-        f"{percent(abs(change)) if scales else unit(abs(change))} would have cut {what} by "
+        f"{verb} the predictions by {size} would have cut {what} by "
         f"{percent(saved.value)} ({percent(saved.low)} to {percent(saved.high)}) "
         f"on {count(late.total_rows, 'later row' if sample.ticks is not None else 'row')} not used to choose it."
     )
     was, now = (float(c.sum() / late.weight.sum()) ** (1 if pricing.given else 0.5) for c in (before, after))
-    amount = 1 + stretch if scales else shift
     return Fix("scale" if scales else "shift", amount, metric, was, now, saved, early.total_rows, late.total_rows, text)

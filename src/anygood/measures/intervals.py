@@ -40,8 +40,9 @@ class Blocks:
         self.counts = [int(side.max(initial=-1)) + 1 for side in sides]
         self.ways = [side % ROW_BLOCKS for side, k in zip(sides, self.counts, strict=True) if k >= FEWEST_BLOCKS]
         self.rows, self.timed = int(n.sum()), self.counts[0] >= FEWEST_BLOCKS
-        kind = "periods" if plan.roles.time else "groups" if plan.roles.group else "rows"
-        self.reason = None if self.ways else f"An interval needs at least {FEWEST_BLOCKS} {kind}."
+        roles = plan.roles
+        self.kind = "cutoffs" if roles.cutoff else "periods" if roles.time else "groups" if roles.group else "rows"
+        self.reason = None if self.ways else f"An interval needs at least {FEWEST_BLOCKS} {self.kind}."
 
     def estimate(self, formula: Formula, sums: Sums, scale: Scale, comparisons: int = 1) -> Estimate:
         """Give a formula's value and interval, widened so that this many such intervals hold together."""

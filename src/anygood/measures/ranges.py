@@ -18,41 +18,56 @@ BAND_ROWS, MOST_BANDS = 25, 16
 
 
 @dataclass(frozen=True)
-class Ranger:
-    """The error's middle and width along the prediction, and how many widths the range reaches to each side."""
+class Profile:
+    """The error's middle and width at some predictions, and how often the actual value is zero there."""
 
     knots: Array
     middles: Array
     widths: Array
+    zeros: Array
+    # Beyond the outer knots, the width goes on changing at this rate.
+    slope: float = 0.0
+
+    def at(self, predicted: Array) -> tuple[Array, Array]:
+        width = np.interp(predicted, self.knots, self.widths)
+        beyond = predicted - predicted.clip(self.knots[0], self.knots[-1])
+        return np.interp(predicted, self.knots, self.middles), np.maximum(width + self.slope * beyond, width / 3)
+
+
+@dataclass(frozen=True)
+class Ranger:
+    profile: Profile
+    # How many widths the range reaches below and above the middle.
     reach: tuple[float, float]
-    # The lowest actual value that a range may hold.
-    floor: float
+    never_negative: bool
+    whole_numbers: bool
 
     def around(self, predicted: Array) -> tuple[Array, Array]:
-        middle = predicted + np.interp(predicted, self.knots, self.middles)
-        width = np.interp(predicted, self.knots, self.widths)
-        low, high = (np.maximum(middle + side * width, self.floor) for side in self.reach)
-        return low, high
+        middle, width = self.profile.at(predicted)
+        low, high = (predicted + middle + side * width for side in self.reach)
+        if self.never_negative:
+            # A range that starts just above a pile of zeros would lose them all.
+            piled = np.interp(predicted, self.profile.knots, self.profile.zeros) > (1 - LEVEL) / 2
+            low, high = np.where(piled, 0 * predicted, low.clip(0)), high.clip(0)
+        return (low.round() + 0.0, high.round() + 0.0) if self.whole_numbers else (low, high)
 
 
-def learn_ranger(sample: Sample, model: str, floor: float) -> Ranger:
-    predicted, weight = sample.predicted(model), sample.weight
-    error = sample.actual - predicted
-    knots, middles, widths = np.zeros(1), np.zeros(1), np.ones(1)
-    calibrate = np.ones(len(error), bool)
-    learn = sample.lot
-    half = min(learn.sum(), (~learn).sum())
+def learn_ranger(sample: Sample, model: str, never_negative: bool) -> Ranger:
+    actual, predicted, weight = sample.actual, sample.predicted(model), sample.weight
+    error, learn = actual - predicted, sample.lot
+    profile = Profile(np.zeros(1), np.zeros(1), np.ones(1), np.array([np.average(actual == 0, weights=weight)]))
+    calibrate, half = np.ones(len(error), bool), min(learn.sum(), (~learn).sum())
     worth_learning = half >= 2 * BAND_ROWS or (half >= FEWEST_ROWS and _fans_out(predicted, error))
     if worth_learning and np.ptp(predicted[learn]) and error[learn].any():
-        knots, middles, widths = _profile(predicted[learn], error[learn], weight[learn])
-        calibrate = ~learn
-    scores = ((error - np.interp(predicted, knots, middles)) / np.interp(predicted, knots, widths))[calibrate]
+        profile, calibrate = _profile(predicted[learn], error[learn], weight[learn]), ~learn
+    middle, width = profile.at(predicted)
+    scores = ((error - middle) / width)[calibrate]
     weight = weight[calibrate]
     rows = weight.sum() ** 2 / (weight @ weight)
     # A new row is one more among the calibration rows, which moves the quantiles outwards.
     tail = (np.floor((1 - LEVEL) / 2 * (rows + 1) + 1e-9) - 0.5) / rows
     low, high = quantile(scores, weight, np.array([tail, 1 - tail]))
-    return Ranger(knots, middles, widths, (float(low), float(high)), floor)
+    return Ranger(profile, (float(low), float(high)), never_negative, bool((actual == actual.round()).all()))
 
 
 def _fans_out(predicted: Array, error: Array) -> bool:
@@ -60,7 +75,7 @@ def _fans_out(predicted: Array, error: Array) -> bool:
     return bool(np.ptp(size) and np.ptp(predicted) and np.corrcoef(predicted, size)[0, 1] ** 2 * len(size) > 4)
 
 
-def _profile(predicted: Array, error: Array, weight: Array) -> tuple[Array, Array, Array]:
+def _profile(predicted: Array, error: Array, weight: Array) -> Profile:
     bands = int(np.clip(np.sqrt(len(error) / BAND_ROWS) * 1.5, 2, MOST_BANDS))
     edges = np.unique(np.quantile(predicted, np.arange(1, bands) / bands))
     band = np.searchsorted(edges, predicted, "left" if edges[0] == predicted.min() else "right")
@@ -69,23 +84,16 @@ def _profile(predicted: Array, error: Array, weight: Array) -> tuple[Array, Arra
         e, w = error[inside], weight[inside]
         low, middle, high = quantile(e, w, np.array([0.05, 0.5, 0.95]))
         width = np.average(np.abs(e.clip(low, high) - middle), weights=w)
-        rows.append((np.average(predicted[inside], weights=w), middle, width, inside.sum()))
-    knots, middles, widths, sizes = np.array(rows).T
+        zeros = np.average(e == -predicted[inside], weights=w)
+        rows.append((np.average(predicted[inside], weights=w), middle, width, zeros, inside.sum()))
+    knots, middles, widths, zeros, sizes = np.array(rows).T
     # A band's middle moves away from the common one only as far as it differs by more than its own noise.
     common = np.average(middles, weights=sizes)
     apart = middles - common
     middles = common + apart * (1 - 6 * widths**2 / sizes / np.maximum(apart**2, 1e-300)).clip(0)
     widths = np.maximum(widths, 0.01 * (np.average(widths, weights=sizes) or np.abs(error).mean()))
-    if len(knots) > 1:
-        # Half of each outer band lies beyond its knot, so carry the trend of the width on to the ends.
-        ends = np.quantile(predicted, [0.005, 0.995])
-        ends = np.array([min(ends[0], knots[0]), max(ends[1], knots[-1])])
-        outer, inner = [0, -1], [1, -2]
-        slope = (widths[outer] - widths[inner]) / (knots[outer] - knots[inner])
-        carried = (widths[outer] + slope * (ends - knots[outer])).clip(widths[outer] / 2, widths[outer] * 2)
-        knots, widths = np.r_[ends[0], knots, ends[1]], np.r_[carried[0], widths, carried[1]]
-        middles = np.r_[middles[0], middles, middles[-1]]
-    return knots, middles, widths
+    apart = knots - knots.mean()
+    return Profile(knots, middles, widths, zeros, float(apart @ widths / (apart @ apart or 1)))
 
 
 def ranges_at(ranger: Ranger, at: Array, seen: Array, mape: float | None) -> list[Range]:
@@ -99,11 +107,11 @@ def ranges_at(ranger: Ranger, at: Array, seen: Array, mape: float | None) -> lis
 def margin(sample: Sample, model: str, ranger: Ranger) -> Margin:
     predicted = sample.predicted(model)
     typical = ranges_at(ranger, quantile(predicted, sample.weight, np.array([1, 3, 5]) / 6), predicted, None)
-    widths = np.interp([each.at for each in typical], ranger.knots, ranger.widths)
+    widths = np.array([each.high - each.low for each in typical])
     later = None
     first = sample.first_half
     if sample.ticks is not None and min(first.sum(), (~first).sum()) >= FEWEST_ROWS:
-        low, high = learn_ranger(sample.where(first), model, ranger.floor).around(predicted[~first])
+        low, high = learn_ranger(sample.where(first), model, ranger.never_negative).around(predicted[~first])
         actual = sample.actual[~first]
         later = float(np.average((low <= actual) & (actual <= high), weights=sample.weight[~first]))
     return Margin(typical, bool(widths.max() > 1.4 * widths.min()), later)

@@ -60,6 +60,12 @@ class Sample:
         return self.plan.history.clock.ticks(self.rows) if self.plan.history else None
 
     @cached_property
+    def origins(self) -> Array | None:
+        """When each prediction was made: its cutoff, or else its own time."""
+        history, cutoff = self.plan.history, self.plan.roles.cutoff
+        return history.clock.ticks(self.rows, cutoff) if history and cutoff else self.ticks
+
+    @cached_property
     def blocks(self) -> Blocks:
         return Blocks(self.plan, self.by_block(np.ones(self.rows.height)))
 
@@ -87,7 +93,7 @@ class Sample:
     @cached_property
     def first_half(self) -> Array:
         """The rows on which to choose something that the others then prove: the earlier ones, where there is time."""
-        if self.ticks is None:
+        if self.origins is None:
             return self.lot
-        earlier: Array = self.ticks < np.sort(self.ticks)[len(self.ticks) // 2]
+        earlier: Array = self.origins < np.sort(self.origins)[len(self.origins) // 2]
         return earlier

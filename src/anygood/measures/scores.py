@@ -74,8 +74,8 @@ def _near_zero(sample: Sample, pairs: Pairs) -> str | None:
 
 def train_test_gap(train: Estimate, test: Estimate) -> Estimate:
     """Give test over training error, less 1. The two sides are separate rows, so their reaches add in squares."""
-    if not train.value or test.value is None:
-        return Estimate(None, reason="The training error is zero.")
+    if not train.value or test.value is None or train.value < 1e-9 * test.value:
+        return Estimate(None, reason="The training error is zero, or all but.")
     ratio = test.value / train.value
     if not (train.low and train.high and test.low and test.high):
         return Estimate(ratio - 1, reason=test.reason or train.reason)

@@ -106,9 +106,9 @@ class Clock:
             periods = periods * span + (dial.count(column) - low) / dial.step
         return (periods * FINE).round().cast(pl.Int64, strict=False).alias(TICK)
 
-    def ticks(self, rows: pl.DataFrame) -> Array:
+    def ticks(self, rows: pl.DataFrame, column: str | None = None) -> Array:
         """Give each row's tick. A row without a time comes first."""
-        return rows.select(self.tick().fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
+        return rows.select(self.tick(column).fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
 
 
 def _seasons(dials: tuple[Dial, ...], span: int) -> dict[int, str]:

@@ -7,6 +7,7 @@ import polars as pl
 
 from anygood.options import Options, Tolerance
 from anygood.roles import ROW, Roles
+from anygood.tally.clock import ORDER
 from anygood.tally.history import History, periods_ahead, recall
 from anygood.tally.pricing import Pricing
 from anygood.tally.screen import TEST, TRAIN, weights
@@ -31,7 +32,8 @@ class Plan:
     # Baselines that predict one number.
     constants: dict[str, float] = field(default_factory=dict)
     history: History | None = None
-    # For each part, the ticks at which a new block of time starts.
+    time_inferred: bool = False
+    # For each part, the ticks at which a new block of time starts. Forecasts from one cutoff stay in one block.
     time_edges: dict[str, Array] = field(default_factory=dict)
     # The columns by which a test row is the same case as a training row.
     twin_columns: tuple[str, ...] = ()
@@ -50,7 +52,9 @@ class Plan:
             scrambled = fingerprint(rows, self.roles.group)
         block: Array = (scrambled & np.uint64(across - 1)).view(np.int64)
         if self.history:
-            block += across * np.searchsorted(self.time_edges[part], self.history.clock.ticks(rows), "right")
+            block += across * np.searchsorted(
+                self.time_edges[part], self.history.clock.ticks(rows, self.roles.cutoff), "right"
+            )
         elif not self.roles.group and (row := rows[ROW].to_numpy()).min() < across:
             # In a small table every row is a block of its own.
             block = np.where(row < across, row, block)
@@ -78,10 +82,15 @@ def make_plan(source: Source, roles: Roles, options: Options) -> Plan:
     if TEST not in samples:
         return replace(plan, roles=replace(roles, time=()))
     cuts |= {name: Cut.of(samples[TEST][name], options.bands) for name in banded}
-    if roles.time:
+    inferred = options.columns.time is None and ORDER not in roles.time
+    if inferred and roles.time and not roles.group and pl.concat(samples.values())[roles.time[0]].n_unique() == 1:
+        # One date on every row says when the file was made, and orders nothing.
+        plan = replace(plan, roles=replace(roles, time=(), cutoff=None))
+    elif roles.time:
         history = recall(survey, options)
-        edges = {part: _time_edges(history.clock.ticks(rows)) for part, rows in samples.items()}
-        plan = replace(plan, history=history, time_edges=edges)
+        memory = 1 if roles.cutoff else options.horizon or 1
+        edges = {part: _time_edges(history.clock.ticks(rows, roles.cutoff), memory) for part, rows in samples.items()}
+        plan = replace(plan, history=history, time_edges=edges, time_inferred=inferred)
         if roles.cutoff:
             cuts["horizon"] = Cut("horizon", periods_ahead(history.clock, roles.cutoff))
     if pricing.given:
@@ -89,9 +98,12 @@ def make_plan(source: Source, roles: Roles, options: Options) -> Plan:
     return replace(plan, cuts=tuple(cuts.values()))
 
 
-def _time_edges(ticks: Array) -> Array:
-    # Few periods make few blocks, so that a block outlasts the errors' memory.
-    blocks = int(np.clip(len(np.unique(ticks)) // 10, 8, TIME_BLOCKS))
+def _time_edges(ticks: Array, horizon: int) -> Array:
+    # Few periods, or a long horizon, make few blocks, so that a block outlasts the errors' memory.
+    periods = np.unique(ticks)
+    blocks = min(int(np.clip(len(periods) // 10, 8, TIME_BLOCKS)), max(5, len(periods) // (2 * horizon)))
+    if len(periods) <= max(blocks, 8):
+        return periods[1:]
     return np.unique(np.sort(ticks)[np.arange(1, blocks) * len(ticks) // blocks])
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from anygood.roles import OWN, ROW
+from anygood.roles import LAST_FOLD, OWN, ROW
 from anygood.tally.plan import Plan
 from anygood.tally.row_terms import row_terms
 from anygood.tally.screen import TEST, TRAIN, Counts, screen, weights
@@ -83,8 +83,10 @@ class Tally:
                 self._add_segments((model, cut.name), cut.sums(rows, by_segment))
 
     def _add_overlap(self, rows: pl.DataFrame, test: bool) -> None:
-        roles = self.plan.roles
-        counts = pl.DataFrame({IN_TEST: test, COUNT: np.ones(rows.height, np.int64)})
+        roles, folded = self.plan.roles, LAST_FOLD in rows.columns
+        if folded and not test:
+            return
+        counts = pl.DataFrame({IN_TEST: rows[LAST_FOLD] if folded else test, COUNT: np.ones(rows.height, np.int64)})
         if roles.group and not roles.time:
             self.groups.offer(counts, fingerprint(rows, roles.group))
         if self.plan.twin_columns:

@@ -60,14 +60,14 @@ def _rule_out_one_place(evidence: Evidence, typical: float) -> None:
 def proportion(evidence: Evidence) -> float | None:
     """Give the one percentage that accounts for both the bias and a tilt along the prediction, if there is one."""
     try:
-        tilts = evidence.search.found("shape")
+        tilt = evidence.search.shape
     except CannotRun:
         return None
     weight, predicted, error = evidence.scene.chance.weight, evidence.predicted, evidence.error
-    if not tilts or (predicted.min() < 0 < predicted.max() and abs(weight @ predicted) < predicted.std()):
+    if not tilt or (predicted.min() < 0 < predicted.max() and abs(weight @ predicted) < predicted.std()):
         return None
     factor = (weight @ (predicted * error)) / (weight @ predicted**2)
-    both = (weight @ error) ** 2 + weight @ tilts[0].fitted ** 2
+    both = (weight @ error) ** 2 + weight @ tilt.fitted**2
     return float(factor) if factor**2 * (weight @ predicted**2) > 0.85 * both else None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.diagnosis.findings.lucky_split import explained
 from anygood.diagnosis.findings.no_skill import lacks_skill
+from anygood.diagnosis.search import Effect
 from anygood.measures.baselines import saving
 from anygood.result import Finding
 from anygood.tally.clock import moment
@@ -21,7 +22,7 @@ def find(evidence: Evidence) -> Finding | None:
     search, test, unit = evidence.search, evidence.test, evidence.unit
     if evidence.scene.chance.periods is None or test.ticks is None:
         raise CannotRun("There are too few periods.")
-    if not (effects := search.found("drift")):
+    if not (effects := [effect for effect in search.found("drift") if _shows(evidence, effect)]):
         return _since_training(evidence)
     effect = effects[0]
     later = effect.pattern.inside
@@ -43,6 +44,17 @@ def find(evidence: Evidence) -> Finding | None:
     return Finding("drift", "serious" if lost else "warning", text, STEP, data, sum(each.share for each in effects))
 
 
+def _shows(evidence: Evidence, effect: Effect) -> bool:
+    """Whether the errors as they are have the change, and not only what other patterns leave of them."""
+    search, error = evidence.search, evidence.error
+    before, after = (
+        search.mean(error if effect.kind == "bias" else np.abs(error), s) for s in search.sides(effect.pattern)
+    )
+    if effect.kind == "bias":
+        return (after - before) ** 2 >= 0.1 * search.variance
+    return max(before, after) >= 1.25 * min(before, after)
+
+
 def _lost_skill(evidence: Evidence, later: Array) -> bool:
     known, rows, pricing = evidence.train or evidence.test, evidence.test.where(later), evidence.tally.plan.pricing
     mean = np.full(rows.rows.height, np.average(known.actual, weights=known.weight))
@@ -50,9 +62,8 @@ def _lost_skill(evidence: Evidence, later: Array) -> bool:
     costs = {name: rows.by_block(rows.weight * pricing.cost(rows.rows, rows.actual, p)) for name, p in guesses.items()}
     gain = saving(rows.blocks, Sums(costs), pricing.metric)
     if gain.high is None and gain.value is not None:
-        # A recent change spans too few stretches of time for an interval, but each of them can still show it.
-        seen = costs["before"] > 0
-        return bool(seen.sum() > 1 and (costs["after"][seen] > costs["before"][seen]).all())
+        # A recent change spans too few stretches of time for an interval, so the loss must be plain without one.
+        return gain.value < -0.25
     return lacks_skill(gain)
 
 

@@ -24,6 +24,8 @@ def find(evidence: Evidence) -> Finding | None:
     predicted = test.predicted(evidence.model)
     share, limit = float(total.negative_predicted / total.weight), 0.0
     what = f"negative (down to {number(predicted.min())})" if predicted.min() < 0 else "negative"
+    if predicted.min() < 0 and -predicted.min() < 1e-3 * evidence.value("mae"):
+        share = 0.0
     # Values that pile up at exactly 1 or 100 are a share, which cannot go higher.
     top = actual.max()
     if top in (1, 100) and (actual == top).sum() >= 3:

@@ -5,20 +5,21 @@ import polars as pl
 
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.result import Finding, Severity
+from anygood.roles import LAST_FOLD
 from anygood.tally.smallest import KEY, Smallest, fingerprint
 from anygood.tally.survey import ERROR
 from anygood.tally.tally import COUNT, IN_TEST
 from anygood.words import listing, percent
 
-MATERIAL_SHARE, FLATTERY, GROSS_FLATTERY = 0.01, 1.05, 1.25
+MATERIAL_SHARE, FLATTERY, GROSS_FLATTERY, CLOSE = 0.01, 1.05, 1.25, 0.025
 IN_TRAINING = "in training"
 
 
 def find(evidence: Evidence) -> Finding | None:
     found = [_answer_in_features(evidence)]
-    if evidence.train and not evidence.training.cross_validated:
+    if evidence.train:
         found += [_shared_rows(evidence), _shared_groups(evidence), _future_in_training(evidence)]
-    elif not found[0] and not evidence.train:
+    elif not found[0]:
         raise CannotRun("It needs the training rows. No few columns here add up to the actual value.")
     return max(filter(None, found), key=lambda finding: finding.severity == "serious", default=None)
 
@@ -33,13 +34,17 @@ def _answer_in_features(evidence: Evidence) -> Finding | None:
         return None
     text = f"{listing(names)} {'gives' if len(names) == 1 else 'together give'} {evidence.roles.actual} exactly"
     step = f"Train without {listing(names)}, unless that is known before the answer is."
-    if fit or (len(names) > 1 and evidence.value("r2") > 0.99):
+    if fit or (len(names) > 1 and evidence.value("r2") > 1 - 1e-6):
         return _leak("features", text + ", so the model can read off the answer.", step, columns=names)
     if evidence.exact:
         return None
-    return _leak(
-        "features", text + ". The errors are too large for the model to have used that.", step, "info", columns=names
-    )
+    # Which columns the model was given is not known here. Only how close it comes can hint at that.
+    spread = np.median(np.abs(evidence.test.actual - np.median(evidence.test.actual)))
+    if len(names) > 1 and evidence.value("median_miss") < CLOSE * spread:
+        text += ", and the predictions are very close. If the model was given them, it has read off the answer."
+        return _leak("features", text, step, "warning", columns=names)
+    text += ". The errors are too large for the model to have used that."
+    return _leak("features", text, "Never train on these columns.", "info", columns=names)
 
 
 def _sides(kept: Smallest) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -55,7 +60,7 @@ def _shared_rows(evidence: Evidence) -> Finding | None:
         return None
     train, test = _sides(evidence.tally.twins)
     trained, tested, shared = train[COUNT].to_numpy(), test[COUNT].to_numpy(), test[IN_TRAINING].to_numpy()
-    if not shared.any():
+    if not shared.any() or not len(trained):
         return None
     share, natural = tested[shared].sum() / tested.sum(), trained[trained > 1].sum() / trained.sum()
     text = f"{percent(share)} of the test rows are also in the training rows"
@@ -83,7 +88,7 @@ def _shared_rows(evidence: Evidence) -> Finding | None:
     if ratio < FLATTERY or means[1] - means[0] < 3.1 * noise:
         return None
     others = evidence.unit(ratio * evidence.value("rmse"))
-    text += f", and they flatter the score: RMSE on the others is {percent(ratio - 1)} higher, at {others}."
+    text += f", and they flatter the score: RMSE on the others is {percent(ratio - 1)} higher, about {others}."
     return _leak("rows", text, step, "serious" if ratio >= GROSS_FLATTERY else "warning", **data, flattery=ratio)
 
 
@@ -113,11 +118,18 @@ def _shared_groups(evidence: Evidence) -> Finding | None:
 
 
 def _future_in_training(evidence: Evidence) -> Finding | None:
-    history = evidence.tally.plan.history
-    if history is None or (history.before_training or 0) < MATERIAL_SHARE or evidence.roles.cutoff:
+    plan, test, train = evidence.tally.plan, evidence.test, evidence.train
+    if plan.history is None or plan.roles.cutoff or train is None or test.ticks is None or train.ticks is None:
         return None
-    share = percent(history.before_training or 0)
-    text = f"The training rows run past {share} of the test periods, so the model has seen the future."
+    share = plan.history.before_training or 0.0
+    if evidence.training.cross_validated:
+        last = test.rows[LAST_FOLD].to_numpy()
+        share = float(np.mean(test.ticks[last] < test.ticks[~last].max())) if last.any() and not last.all() else 0.0
+    if share < MATERIAL_SHARE:
+        return None
+    text = f"The training rows run past {percent(share)} of the test periods, so the model has seen the future."
     step = "Train on the past and test on what follows. If order does not matter here, give --time none."
-    chosen = evidence.training.split in ("random", "group")
-    return _leak("time", text, step, "warning" if chosen else "serious", share=history.before_training)
+    # A shuffle that the user chose, or dates that the user never called time, may do no harm.
+    shuffled = train.ticks.min() <= np.median(test.ticks)
+    mild = evidence.training.split not in (None, "column") or (plan.time_inferred and shuffled)
+    return _leak("time", text, step, "warning" if mild else "serious", share=share)

@@ -1,6 +1,9 @@
 """The model does no better than a guess that needs no model."""
 
-from anygood.diagnosis.evidence import CannotRun, Evidence
+import numpy as np
+
+from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
+from anygood.diagnosis.findings import outliers
 from anygood.measures.metrics import METRICS
 from anygood.result import Baseline, Estimate, Finding, Severity
 from anygood.words import number
@@ -21,6 +24,8 @@ def lacks_skill(gain: Estimate) -> bool:
 def find(evidence: Evidence) -> Finding | None:
     baseline = evidence.baseline
     if lacks_skill(baseline.gain) or (baseline.value == 0 and not evidence.exact and evidence.scores.n >= 5):
+        if _hidden_by_wild_actuals(evidence):
+            raise Symptom("outliers")
         step = "Do not rely on it. Check that the right columns are paired, then look for features that carry signal."
         return _finding(baseline, "serious", "", step)
     for other in (each for each in evidence.baselines if lacks_skill(each.gain)):
@@ -34,12 +39,25 @@ def find(evidence: Evidence) -> Finding | None:
     return None
 
 
+def _hidden_by_wild_actuals(evidence: Evidence) -> bool:
+    """A wrong cell such as −9999 swamps model and baseline alike. A wild prediction is the model's own fault."""
+    try:
+        far = outliers.far_rows(evidence)
+    except CannotRun:
+        return False
+    test = evidence.test
+    ours = test.weight * (test.actual - test.predicted(evidence.model)) ** 2
+    theirs = test.weight * (test.actual - np.average(test.actual[~far], weights=test.weight[~far])) ** 2
+    wild = far.any() and evidence.baseline.name == "mean" and theirs[far].sum() > ours[far].sum() / 2
+    return bool(wild and ours[~far].sum() < 0.8 * theirs[~far].sum())
+
+
 def _finding(baseline: Baseline, severity: Severity, caveat: str, step: str) -> Finding:
     worse = baseline.gain.value is None or (baseline.gain.high or 0) < -SURE_GAIN
     label = "cost" if baseline.metric == "cost" else METRICS[baseline.metric].label
     sign = "%" if METRICS[baseline.metric].unit == "percent" else ""
     text = (
-        f"{'Worse' if worse else 'No better'} than {baseline.text}: "
+        f"{'Worse' if worse else 'Not clearly better'} than {baseline.text}: "
         f"{label} {number(baseline.model_value)}{sign} against {number(baseline.value)}{sign}.{caveat}"
     )
     data = {"baseline": baseline.name, "metric": baseline.metric, "gain": baseline.gain}

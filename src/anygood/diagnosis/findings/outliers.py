@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from anygood.diagnosis.chance import ALPHA, CLIP, robust_scale
-from anygood.diagnosis.evidence import Evidence
+from anygood.diagnosis.evidence import FEWEST_TO_SEARCH, Evidence
 from anygood.measures.sample import STANDS_FOR
 from anygood.result import Finding
 from anygood.roles import OWN, ROW
@@ -15,16 +15,33 @@ from anygood.words import cell, count, listing, number, percent
 MATERIAL_SHARE, FEW, SMALL_TABLE, NAMED = 0.2, 0.06, 30, 20
 
 
+def far_rows(evidence: Evidence) -> Array:
+    """Mark the judged rows that are few, far out, and hold much of the error."""
+    error, search, actual = evidence.error, evidence.search, evidence.scene.sample.actual
+    # Where most actual values are one number, such as no claim, the other rows are compared among themselves.
+    among = actual != np.median(actual)
+    among |= among.mean() > 0.5
+    far = np.zeros(len(error), bool)
+    if among.sum() >= FEWEST_TO_SEARCH:
+        along = search.prediction.values[among] if search.prediction and search.prediction.values is not None else None
+        far[among] = _far_out(error[among], search.even[among], along)
+    if far.any() and search.found("spread") and (predicted := evidence.predicted).min() > 0:
+        # Where errors grow with the prediction, the largest rows miss most without being unusual.
+        relative = np.abs(error / predicted)
+        peers = among & (predicted >= np.median(predicted[among]))
+        far &= relative > CLIP * robust_scale(relative[peers])
+    far, squares = far[evidence.scene.judged], evidence.test.weight * error[evidence.scene.judged] ** 2
+    few = evidence.test.weight[far].sum() <= max(FEW, 1.5 / len(far)) * evidence.test.weight.sum() and not far.all()
+    return far if few and squares[far].sum() >= MATERIAL_SHARE * squares.sum() else np.zeros(len(far), bool)
+
+
 def find(evidence: Evidence) -> Finding | None:
-    test, unit = evidence.test, evidence.unit
-    far = _far_out(evidence)[evidence.scene.judged]
-    error, weight = evidence.error[evidence.scene.judged], test.weight
-    if not far.any() or far.all():
+    test, unit, far = evidence.test, evidence.unit, far_rows(evidence)
+    if not far.any():
         return _lone_row(evidence)
+    error, weight = evidence.error[evidence.scene.judged], test.weight
     mae, mse = (np.average(values[~far], weights=weight[~far]) for values in (np.abs(error), error**2))
     share = float(weight[far] @ error[far] ** 2 / (weight @ error**2))
-    if share < MATERIAL_SHARE or weight[far].sum() > max(FEW, 1.5 / len(far)) * weight.sum():
-        return _lone_row(evidence)
     stands_for = test.rows[STANDS_FOR].to_numpy()[far]
     rows, about = round(stands_for.sum()), "" if stands_for.max() == 1 else "About "
     numbers, names = _names(evidence, np.flatnonzero(far)[np.argsort(-np.abs(error[far]))][:NAMED])
@@ -40,14 +57,13 @@ def find(evidence: Evidence) -> Finding | None:
     return Finding("outliers", "warning", text, step, data, share)
 
 
-def _far_out(evidence: Evidence) -> Array:
+def _far_out(error: Array, even: Array, prediction: Array | None) -> Array:
     """Mark the errors that even a tail as long as the exponential, fitted to the others, would not give."""
-    error, even = evidence.error, evidence.search.even
     top = max(1, len(error) * 3 // 100)
-    if len(error) < SMALL_TABLE and evidence.search.prediction:
+    if len(error) < SMALL_TABLE and prediction is not None:
         # In so few rows an outlier tilts the fit, which spreads its error over the others.
         others = np.argsort(np.abs(even))[:-top]
-        line = np.c_[np.ones(len(error)), evidence.search.prediction.values]
+        line = np.c_[np.ones(len(error)), prediction]
         even = even - line @ np.linalg.lstsq(line[others], even[others])[0]
     size = np.abs(even)
     far: Array = size > CLIP * robust_scale(even)

@@ -19,15 +19,22 @@ def find(evidence: Evidence) -> Finding | None:
         return None
     if simpler and gap.ratio / max(1, simpler.hardship) < GAP:
         return None
+    if fit and fit.coefficients and evidence.train_scores and len(fit.coefficients) < evidence.train_scores.n / 10:
+        # Least squares with ten rows for each term cannot learn enough noise for such a gap.
+        return None
+    bias = evidence.scores["bias"]
     scatter = max(0, gap.test**2 - evidence.value("bias") ** 2) ** 0.5
-    if scatter < GAP * gap.train and evidence.scores["bias"].excludes(0):
+    if bias.excludes(0) and (scatter < GAP * gap.train or scatter < abs(evidence.value("bias"))):
         raise Symptom("bias")
     text = f"RMSE is {evidence.unit(gap.train)} on the training rows but {evidence.unit(gap.test)} on the test rows"
     data = {"train_rmse": gap.train, "test_rmse": gap.test, "simpler_over_model": simpler and simpler.against_model}
     if simpler and simpler.against_model >= BEATS and not rung:
         text += f". The model still beats {simpler.name} there by {percent(1 - 1 / simpler.against_model)}."
         return Finding("overfit", "info", text, "Quote the test scores, never the training ones.", data)
-    text += ": the model has learned noise."
+    if simpler or rung:
+        text += ": the model has learned noise."
+    else:
+        text += ". With the feature columns, it could be checked against a plain model."
     if simpler and simpler.against_model < BEATS:
         text += (
             f" On the test rows, {simpler.name} does {'better' if simpler.against_model < 1 / BEATS else 'as well'}."

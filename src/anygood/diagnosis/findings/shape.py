@@ -25,29 +25,29 @@ def only_column(evidence: Evidence) -> str | None:
 
 
 def bend(evidence: Evidence) -> tuple[Effect, str] | None:
-    curves = [effect for effect in evidence.search.found("shape") if effect.pattern.form == "curve"]
-    name = only_column(evidence) if curves else None
-    return (curves[0], name) if name else None
+    effect = evidence.search.shape
+    name = only_column(evidence) if effect and effect.pattern.form == "curve" else None
+    return (effect, name) if effect and name else None
 
 
 def find(evidence: Evidence) -> Finding | None:
     search = evidence.search
     if search.prediction is None:
         raise CannotRun("Every prediction is the same.")
-    if not (effects := search.found("shape")):
+    if not (effect := search.shape):
         return None
     if bend(evidence):
         raise Symptom("underfit")
     if bias.proportion(evidence) is not None and bias.find(evidence):
         raise Symptom("bias")
-    column, share = search.prediction, sum(effect.share for effect in effects)
+    column, share = search.prediction, effect.share
     mass = search.scanner.mass(column)
     filled = mass > 0
     at, means = (
         search.scanner.sums(column, search.weight * values)[filled] / mass[filled]
-        for values in (evidence.predicted, sum(effect.fitted for effect in effects) + search.weight @ evidence.error)
+        for values in (evidence.predicted, effect.fitted + search.weight @ evidence.error)
     )
-    curved = effects[0].pattern.form == "curve"
+    curved = effect.pattern.form == "curve"
     turn = int(np.abs(means - np.interp(at, at[[0, -1]], means[[0, -1]])).argmax())
     points = sorted({0, turn if curved else 0, len(at) - 1})
     places = [f"{evidence.direction(means[i])} around {near(at[i], at[-1] - at[0])}" for i in points]
@@ -63,6 +63,6 @@ def find(evidence: Evidence) -> Finding | None:
         "form": "bend" if curved else "tilt",
         "at": at.tolist(),
         "bias": means.tolist(),
-        "chance": effects[0].chance,
+        "chance": effect.chance,
     }
     return Finding("shape", "warning", text, step, data, share)

@@ -13,10 +13,10 @@ def find(evidence: Evidence) -> Finding | None:
     rows, rmse, weight = evidence.scores.n, evidence.scores["rmse"], evidence.test.weight
     worth = rows if rows > 1_000 * ENOUGH_ROWS else round(weight.sum() ** 2 / (weight @ weight))
     if rows >= ENOUGH_ROWS and (reason := evidence.test.blocks.reason):
-        kind = "periods" if evidence.roles.time else "groups"
+        kind = evidence.test.blocks.kind
         text = f"Too few {kind} to tell: their rows are not independent, so no score has an interval."
         step = f"{reason} Add more, or leave out {'time with --time none' if evidence.roles.time else '--group'}."
-        return Finding("small_sample", "warning", text, step, {"n": rows})
+        return Finding("small_sample", "warning", text, step, {"n": rows, "of": kind})
     if min(rows, worth) >= ENOUGH_ROWS:
         return None
     # With normal errors, RMSE is known to within 1.96 / √(2n) of itself.
@@ -29,4 +29,4 @@ def find(evidence: Evidence) -> Finding | None:
     step = f"About {needed:,} rows would pin the error to within {percent(WANTED_PRECISION)}."
     if evidence.training.split and not evidence.training.cross_validated:
         step += " Until then, --cv 5 tests on every row."
-    return Finding("small_sample", "warning", text + ".", step, {"n": rows, "needed": needed})
+    return Finding("small_sample", "warning", text + ".", step, {"n": rows, "of": "rows", "needed": needed})

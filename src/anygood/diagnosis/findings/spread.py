@@ -3,6 +3,7 @@
 import numpy as np
 
 from anygood.diagnosis.evidence import CannotRun, Evidence
+from anygood.diagnosis.search import RATIO
 from anygood.result import Finding
 
 
@@ -29,4 +30,8 @@ def find(evidence: Evidence) -> Finding | None:
     if most > least and evidence.scene.sample.actual.min() > 0:
         step += " Modelling the logarithm of the target often evens it out."
     data = {"mae": dict(zip(names, misses, strict=True)), "chance": effects[0].chance}
+    if evidence.tally.plan.pricing.shape == "percent" and evidence.predicted.min() > 0:
+        relative = [search.mean(np.abs(evidence.error) / evidence.predicted, side) for side in sides]
+        if max(relative) < RATIO * min(relative):
+            return Finding("spread", "info", text + " In percent, which your cost follows, they are even.", step, data)
     return Finding("spread", "warning", text, step, data, effects[0].share)

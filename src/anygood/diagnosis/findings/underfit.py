@@ -17,10 +17,15 @@ def find(evidence: Evidence) -> Finding | None:
         effects, terms, columns = [bent[0], *effects], [f"a curve in {bent[1]}", *terms], [bent[1], *columns]
     share, terms = sum(effect.share for effect in effects), list(dict.fromkeys(terms))
     sentences, step = [], f"Add {terms[0]} to the model, or try a more flexible one." if terms else ""
+    if effects and not evidence.fit and effects[0].pattern.form in ("line", "levels"):
+        step = f"Add {terms[0]} to the model, if it is known before the answer is."
     if effects and (evidence.fits_training_closely or effects[0].pattern.form == "together"):
         step = f"Find out why the model misjudges {listing(dict.fromkeys(columns), 4)} here, and retrain on such rows."
     if effects:
         verb = "explains" if len(terms) == 1 else "explain"
+        # Rare levels are lumped together, so their part goes unseen.
+        lumped = [e.pattern.columns[0].counts for e in effects if e.pattern.form == "levels"]
+        verb += " at least" * any(counts[-1] > counts.sum() / 20 for counts in lumped)
         sentences.append(
             f"Structure is left: {listing(terms)} still {verb} {percent(share)} of the squared error{evidence.pooled}."
         )
@@ -29,10 +34,10 @@ def find(evidence: Evidence) -> Finding | None:
         rmse = {rung.name: rung.validation_rmse for rung in fit.ladder}
         theirs, ours = rmse[fit.better_rung], rmse[evidence.model]
         sentences.append(
-            f"A richer model ({fit.better_rung}) cuts RMSE from {evidence.unit.brief(ours)} to {evidence.unit(theirs)} "
+            f"Another model ({fit.better_rung}) cuts RMSE from {evidence.unit.brief(ours)} to {evidence.unit(theirs)} "
             "in cross-validation."
         )
-        share, step = max(share, 1 - (theirs / ours) ** 2), step or "Try the richer model, or --model auto."
+        share, step = max(share, 1 - (theirs / ours) ** 2), step or "Try that model, or --model auto."
     if not sentences:
         return None
     data: dict[str, object] = {
