@@ -49,7 +49,6 @@ class Columns:
 
     actual: Any = None
     predicted: Any = None
-    features: Any = None
     model_column: Any = None
     lower: Any = None
     upper: Any = None

@@ -13,6 +13,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.judged import Judged
+from anygood.rendering.as_json import as_dict
 from anygood.rendering.document import compose
 from anygood.rendering.files import Place, check_outputs, make_folder, replacing
 from anygood.rendering.markdown import markdown
@@ -158,7 +159,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """Give the result as plain values that strict JSON can hold."""
-        return self.result.to_dict()
+        return as_dict(self.result)
 
     def to_json(self) -> str:
         """Give the result as strict JSON."""

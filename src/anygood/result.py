@@ -1,13 +1,10 @@
 """Everything that a report says, as data. Every view is drawn from a `Result`."""
 
-from dataclasses import dataclass, field, fields, is_dataclass
-from datetime import date
-from math import isfinite
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from anygood.roles import Roles
 
-SCHEMA = 1
 Severity = Literal["info", "warning", "serious"]
 Level = Literal["good", "caution", "poor", "unclear"]
 
@@ -339,29 +336,3 @@ class Result:
     comparison: list[Difference]
     decision: Decision
     gates: list[Gate]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"schema": SCHEMA, **plain(self)}
-
-
-def plain(value: Any) -> Any:
-    """Turn a part of a result into what strict JSON can hold."""
-    if isinstance(value, Scores):
-        return {"n": value.n, **plain(value.values)}
-    if isinstance(value, Estimate):
-        ends = {} if value.value is None else {"low": value.low, "high": value.high}
-        remarks = {"reason": value.reason, "approximate": value.approximate}
-        return plain({"value": value.value, **ends, **{key: said for key, said in remarks.items() if said}})
-    if is_dataclass(value):
-        return {part.name: plain(getattr(value, part.name)) for part in fields(value)}
-    if isinstance(value, dict):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    if isinstance(value, float):
-        return float(value) if isfinite(value) else None
-    if isinstance(value, date):
-        return value.isoformat()
-    if hasattr(value, "item"):
-        return plain(value.item())
-    return value if value is None or isinstance(value, str | int) else str(value)

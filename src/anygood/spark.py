@@ -16,9 +16,9 @@ from anygood.judging.about import Origin
 from anygood.judging.judge import judge
 from anygood.options import Options
 from anygood.reading import Input, Table, read_predictions
-from anygood.roles import ROW, SPLIT, Roles
-from anygood.tally.screen import TEST
-from anygood.tally.source import A, as_training
+from anygood.roles import ROW, Roles
+from anygood.tally.screen import TEST, TRAIN
+from anygood.tally.source import A, aligned
 from anygood.training import Training
 
 HEAD_ROWS, BATCH_ROWS, TALLIES, MOST_LABELS = 2_000, 250_000, 2, 20
@@ -63,9 +63,7 @@ def _column(name: str) -> Any:
 
 def _typed(typing: Typing, schema: pl.Schema, roles: Roles, place: int | None, raw: pl.DataFrame) -> pl.DataFrame:
     batch = typing(raw.drop(ROW)).with_columns(raw[ROW])
-    if place is None:
-        return batch
-    return as_training(batch, schema, roles) if place else batch.select(*schema, pl.lit(TEST).alias(SPLIT))
+    return batch if place is None else aligned(batch, schema, roles, TRAIN if place else TEST)
 
 
 def _add_rows(blank: bytes, typing: Typing, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

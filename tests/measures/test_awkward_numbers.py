@@ -84,6 +84,12 @@ def test_bad_input_is_refused(given, message):
         anygood.check(**given)
 
 
+def test_a_table_of_training_rows_leaves_the_split_column_in_force():
+    table = {"actual": [1, 2, 3, 4], "predicted": [1, 2, 4, 6], "split": ["train", "train", "test", "test"]}
+    model = model_of(anygood.check(table, train=[0, 5]))
+    assert (model.scores.n, model.baselines[0].value) == (2, pytest.approx(2.5**0.5))
+
+
 def test_a_perfect_prediction_has_no_finding():
     y = sales(0)[0]
     report = anygood.check({"actual": y, "predicted": y, "x": y / 2})

@@ -13,11 +13,11 @@ MANY_UNPREDICTED = 0.1
 FLAWS = {
     "no_skill": "a well-chosen fixed guess costs no more",
     "bias": "it is biased",
-    "shape": "its error follows the prediction",
+    "shape": "it runs high at some levels and low at others",
     "spread": "its errors fan out",
     "outliers": "a few rows weigh heavily on its score",
     "weak_segment": "it has a weak segment",
-    "underfit": "it leaves structure unused",
+    "underfit": "it misses a pattern in the data",
     "overfit": "it does far better on its training rows",
     "lucky_split": "this split may mislead",
     "leakage": "the test is not clean",
@@ -54,7 +54,7 @@ def verdict(evidence: Evidence, findings: list[Finding], has_standard: bool, mut
             text = f"It does not beat {baseline.text}, but that check is muted"
         elif few := next((finding for finding in findings if finding.code == "small_sample"), None):
             text = f"Too few {few.evidence['of']} to tell whether it beats {baseline.text}"
-        return Verdict("unclear", f"{text}{', and ' * bool(besides)}{besides}.{fit}")
+        return Verdict("unclear", f"{text}.{f' Also, {besides}.' if besides else ''}{fit}")
     if evidence.training.split == "none":
         text = "It was judged on its own training rows, so expect larger errors on new ones."
         return Verdict("caution", text + (f" Even there, {besides}." if besides else ""))

@@ -8,7 +8,7 @@ from anygood.result import Baseline, Costs, Estimate, Fix
 from anygood.tally.terms import Array, Sums
 from anygood.words import Unit, count, number, percent
 
-FEWEST_ROWS, WORTHWHILE = 15, 0.02
+FEWEST_ROWS, WORTHWHILE, SIZEABLE = 15, 0.02, 0.05
 
 
 def costs(sums: Sums, per_row: Estimate, baseline: Baseline) -> Costs:
@@ -19,7 +19,7 @@ def costs(sums: Sums, per_row: Estimate, baseline: Baseline) -> Costs:
 
 
 def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
-    """Choose a shift or a scale on half of the rows, and give it only if it clearly saves on the other half."""
+    """Choose a shift or a scale on half of the rows, and give it only if it saves on the other half."""
     pricing, first = sample.plan.pricing, sample.first_half
     if min(first.sum(), (~first).sum()) < FEWEST_ROWS:
         return None
@@ -39,7 +39,10 @@ def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
     sums = Sums({"before": late.by_block(before), "after": late.by_block(after)})
     metric = "cost" if pricing.given else "rmse"
     saved = saving(late.blocks, sums, metric)
-    if saved.value is None or saved.low is None or saved.high is None or saved.low <= 0 or saved.value < WORTHWHILE:
+    if saved.value is None or saved.low is None or saved.high is None or saved.value < WORTHWHILE:
+        return None
+    # Unequal costs call for a move in theory too, so there a sizeable saving is worth telling before it is sure.
+    if saved.low <= 0 and not (pricing.metric == "cost" and saved.value >= SIZEABLE):
         return None
     change = stretch if scales else shift
     what = "the cost" if pricing.given else "RMSE"
@@ -51,6 +54,8 @@ def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
         f"{verb} the predictions by {size} would have cut {what} by "
         f"{percent(saved.value)} ({percent(saved.low)} to {percent(saved.high)}) "
         f"on {count(late.total_rows, 'later row' if sample.ticks is not None else 'row')} not used to choose it."
+        + " That could be chance."
+        * (saved.low <= 0)
     )
     was, now = (float(c.sum() / late.weight.sum()) ** (1 if pricing.given else 0.5) for c in (before, after))
     return Fix("scale" if scales else "shift", amount, metric, was, now, saved, early.total_rows, late.total_rows, text)

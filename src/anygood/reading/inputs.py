@@ -105,7 +105,7 @@ def _arrays(columns: Columns, present: Sequence[str]) -> tuple[Columns, dict[str
         arrays[name] = values
         return name
 
-    for role in (part.name for part in fields(Columns) if part.name not in ("level", "features")):
+    for role in (part.name for part in fields(Columns) if part.name != "level"):
         value = getattr(columns, role)
         if value is None or isinstance(value, str | Real) or _are_names(value, present):
             continue

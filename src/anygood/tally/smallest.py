@@ -46,7 +46,8 @@ class Smallest:
                 return
             rows, keys = rows.filter(chosen), keys[chosen]
         if len(keys):
-            self.parts.append(rows.with_columns(pl.Series(KEY, keys)))
+            # Kept text would otherwise point into its whole batch's text, and hold that in memory.
+            self.parts.append(rows.with_columns(pl.col(pl.String) + "", pl.Series(KEY, keys)))
         if sum(part.height for part in self.parts) > 1.5 * self.size or len(self.parts) > 64:
             self.rows()
 
@@ -69,5 +70,6 @@ class Smallest:
         if rows.height > self.size:
             ties = self.cells or [ROW]
             rows = rows.bottom_k(self.size, by=[KEY, *ties], reverse=[False, *[bool(self.cells)] * len(ties)])
+        rows = rows.with_columns(pl.col(pl.String) + "") if len(self.parts) > 1 else rows
         self.parts = [rows if rows.n_chunks() <= 32 else rows.rechunk()]
         return self.parts[0]

@@ -33,13 +33,12 @@ class Source(Protocol):
     def reduce(self, empty: A, columns: Sequence[str] | None = None) -> A: ...
 
 
-def as_training(batch: pl.DataFrame, schema: pl.Schema, roles: Roles) -> pl.DataFrame:
-    """Give rows from a table of training rows the judged table's columns."""
+def aligned(batch: pl.DataFrame, schema: pl.Schema, roles: Roles, side: str) -> pl.DataFrame:
+    """Give a batch of the judged or the training table the same columns. The judged table's own split stands."""
     absent = {name: pl.lit(1.0 if name == roles.weight else None) for name in schema if name not in batch.columns}
-    batch = batch.with_columns(**absent)
-    return batch.select(pl.col(name).cast(dtype, strict=False) for name, dtype in schema.items()).with_columns(
-        pl.lit(TRAIN).alias(SPLIT)
-    )
+    split = pl.col(SPLIT).cast(pl.String) if side == TEST and SPLIT in batch.columns else pl.lit(side)
+    columns = (pl.col(name).cast(dtype, strict=False) for name, dtype in schema.items() if name != SPLIT)
+    return batch.with_columns(**absent).select(*columns, split.alias(SPLIT))
 
 
 @dataclass(frozen=True)
@@ -69,6 +68,6 @@ class LocalSource:
             return
         schema = pl.Schema({name: self.schema[name] for name in wanted or self.schema} | {ROW: pl.Int64()})
         for batch in self.train(wanted and [name for name in wanted if name in self.trained_columns]):
-            yield as_training(batch, schema, self.roles)
+            yield aligned(batch, schema, self.roles, TRAIN)
         for batch in self.batches(wanted):
-            yield batch.select(*schema).with_columns(pl.lit(TEST).alias(SPLIT))
+            yield aligned(batch, schema, self.roles, TEST)
