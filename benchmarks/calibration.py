@@ -1,6 +1,6 @@
 """Do the intervals, ranges and winners hold as often as they claim?
 
-python -m benchmarks.calibration [--runs 1000] [--seed 1000000] [--only intervals ranges winners]
+python -m benchmarks.calibration [--runs 1000] [--seed 2000000] [--only intervals ranges winners]
 """
 
 import argparse
@@ -108,7 +108,7 @@ def rates(trial, name, seeds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1_000)
-    parser.add_argument("--seed", type=int, default=1_000_000)
+    parser.add_argument("--seed", type=int, default=2_000_000)
     parser.add_argument("--only", nargs="+", choices=list(STUDIES), default=list(STUDIES))
     given = parser.parse_args()
     single_threaded()

@@ -1,6 +1,6 @@
 """How often sound models get a warning, and how often a planted fault gets its name.
 
-python -m benchmarks.findings [--runs 200] [--seed 1000000] [--sizes 150 500 5000 150000] [--only NAME ...]
+python -m benchmarks.findings [--runs 200] [--seed 2000000] [--sizes 150 500 5000 150000] [--only NAME ...]
 """
 
 import argparse
@@ -30,7 +30,7 @@ def trial(name, seeds, size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200, help=f"for each case and size; a twentieth past {LARGE} rows")
-    parser.add_argument("--seed", type=int, default=1_000_000)
+    parser.add_argument("--seed", type=int, default=2_000_000)
     parser.add_argument("--sizes", type=int, nargs="+", default=[150, 500, 5_000, 150_000])
     parser.add_argument("--only", nargs="+")
     given = parser.parse_args()

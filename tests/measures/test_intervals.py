@@ -16,7 +16,7 @@ def test_tails_agree_with_scipy(freedom):
 
 
 def test_the_interval_of_the_bias_is_close_to_students():
-    y, p = sales(0, 250)
+    y, p = sales(0, 64)
     bias, expected = scores(y, p)["bias"], stats.ttest_1samp(y - p, 0).confidence_interval()
     assert bias.low <= expected.low + 1e-9 < expected.high - 1e-9 <= bias.high
     assert bias.high - bias.low < 1.1 * (expected.high - expected.low)

@@ -18,6 +18,9 @@ from anygood.tally.survey import Survey
 from anygood.tally.terms import Array
 
 ROW_BLOCKS, GROUP_BLOCKS, TIME_BLOCKS = 256, 1024, 20
+# So many first rows get a block each, so that a small table loses none to chance. Any more would spread the extremes
+# of a sorted file too evenly, and make its intervals too narrow.
+OWN_BLOCKS = 64
 # Outliers are sought among this many of the worst rows.
 WORST_ROWS = 200
 
@@ -55,9 +58,8 @@ class Plan:
             block += across * np.searchsorted(
                 self.time_edges[part], self.history.clock.ticks(rows, self.roles.cutoff), "right"
             )
-        elif not self.roles.group and (row := rows[ROW].to_numpy()).min() < across:
-            # In a small table every row is a block of its own.
-            block = np.where(row < across, row, block)
+        elif not self.roles.group and (row := rows[ROW].to_numpy()).min() < OWN_BLOCKS:
+            block = np.where(row < OWN_BLOCKS, row, block)
         return block
 
 
