@@ -46,7 +46,11 @@ def _estimate(metric: Metric, sums: Sums, total: Sums, blocks: Blocks) -> Estima
     value, reason = value_of(metric, total)
     if value is None or metric.scale is None or metric.formula is None:
         return Estimate(value, reason=reason)
-    return replace(blocks.estimate(metric.formula, sums, metric.scale), value=value)
+    found = blocks.estimate(metric.formula, sums, metric.scale)
+    if found.low is None or found.high is None:
+        return Estimate(value, reason=found.reason)
+    # The blocks were added in another order, so near zero their total may differ by rounding.
+    return Estimate(value, min(found.low, value), max(found.high, value))
 
 
 def _from_sample(sample: Sample, pairs: Pairs, mae: float) -> dict[str, Estimate]:

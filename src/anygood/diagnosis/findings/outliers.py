@@ -1,7 +1,5 @@
 """A few rows make up much of the error, or one row makes the whole score."""
 
-import math
-
 import numpy as np
 
 from anygood.diagnosis.chance import ALPHA, CLIP, robust_scale
@@ -12,7 +10,7 @@ from anygood.roles import OWN, ROW
 from anygood.tally.terms import Array
 from anygood.words import cell, count, listing, number, percent
 
-MATERIAL_SHARE, FEW, SMALL_TABLE, NAMED = 0.2, 0.06, 30, 20
+MATERIAL_SHARE, FEW, SMALL_TABLE, BOTH_SIDES, NAMED = 0.2, 0.06, 30, 100, 20
 
 
 def far_rows(evidence: Evidence) -> Array:
@@ -59,10 +57,9 @@ def find(evidence: Evidence) -> Finding | None:
 
 def _far_out(error: Array, even: Array, prediction: Array | None) -> Array:
     """Mark the errors that even a tail as long as the exponential, fitted to the others, would not give."""
-    top = max(1, len(error) * 3 // 100)
     if len(error) < SMALL_TABLE and prediction is not None:
         # In so few rows an outlier tilts the fit, which spreads its error over the others.
-        others = np.argsort(np.abs(even))[:-top]
+        others = np.argsort(np.abs(even))[:-1]
         line = np.c_[np.ones(len(error)), prediction]
         even = even - line @ np.linalg.lstsq(line[others], even[others])[0]
     size = np.abs(even)
@@ -70,20 +67,25 @@ def _far_out(error: Array, even: Array, prediction: Array | None) -> Array:
     if not far.any() or not (error[~far].any() and size[~far].any()):
         return far if far.mean() <= FEW else np.zeros(len(far), bool)
     far &= np.abs(error) > 3 * np.sqrt(np.mean(error[~far] ** 2))
-    ordered = np.sort(size)
+    # Skewed errors have a long tail on one side only, so each side is judged alone once there are rows enough.
+    sides = [even > 0, even < 0] if len(error) >= BOTH_SIDES else [np.ones(len(far), bool)]
+    return far if any(_beyond_tail(size[side], far[side]) for side in sides) else np.zeros(len(far), bool)
+
+
+def _beyond_tail(size: Array, far: Array) -> bool:
+    if not far.any():
+        return False
+    ordered, top = np.sort(size), max(1, len(size) * 3 // 100)
+    if len(size) < FEWEST_TO_SEARCH:
+        return True
     middle, tail = ordered[len(size) // 2 - 1], ordered[len(size) // 2 :]
     seen, exposure = len(tail) - top, (tail.clip(max=ordered[-top - 1]) - middle).sum()
     beyond = np.sort(size[far])[::-1][:500]
-    with np.errstate(divide="ignore"):
-        expected = len(tail) * (1 + (beyond - middle) / exposure) ** -seen
-    for k, mean in enumerate(expected.tolist(), 1):
-        # The Poisson chance of k or more is at most the chance of exactly k, over 1 − mean / (k + 1).
-        if mean == 0 or (
-            mean < k
-            and k * math.log(mean) - mean - math.lgamma(k + 1) - math.log1p(-mean / (k + 1)) < math.log(ALPHA / 2)
-        ):
-            return far
-    return np.zeros(len(far), bool)
+    expected = len(tail) * (1 + (beyond - middle).clip(0) / exposure) ** -seen
+    # The Poisson chance of k or more is at most the chance of exactly k, over 1 − mean / (k + 1).
+    k = np.arange(1, len(beyond) + 1)
+    chance = k * np.log(expected) - expected - np.log(k).cumsum() - np.log1p(-expected / (k + 1))
+    return bool(((expected < k) & (chance < np.log(ALPHA / 2))).any())
 
 
 def _lone_row(evidence: Evidence) -> Finding | None:
