@@ -32,10 +32,12 @@ def peers(given):
             "terminal": [*ANYGOOD, "check", path],
             "skore": [*peer(given.folder, "skore", "skore_page"), path],
             "bare": [*peer(given.folder, "skore", "bare_metrics"), path],
+        }
+        pages = {
             "page": [*ANYGOOD, "check", path, "-o", path.with_suffix(".html")],
             "evidently": [*peer(given.folder, "evidently", "evidently_page"), path],
         }
-        found = race(commands, 7 if size < 5_000_000 else 3)
+        found = race(commands, 5) | race(pages, 5 if size < 10**5 else 3 if size < 5 * 10**6 else 1)
         cells = {name: f"{seconds:.2f} s, {megabytes:,.0f} MB" for name, (seconds, megabytes) in found.items()}
         for name, ours in (("skore", "terminal"), ("bare", "terminal"), ("evidently", "page")):
             cells[name] += f" ({found[name][0] / found[ours][0]:.1f}×)"
