@@ -47,7 +47,7 @@ def written(estimate: Estimate, unit: Unit, factor: float = 1, limit: float | No
     value = estimate.value * factor
     ends = [end * factor for end in (estimate.low, estimate.high) if end is not None]
     sizes = [abs(value)]
-    if len(ends) == 2 and (width := ends[1] - ends[0]) > 1e-9 * abs(value):
+    if len(ends) == 2 and (width := ends[1] - ends[0]) > 1e-7 * abs(value):
         sizes = [width if ends[0] < 0 < ends[1] and abs(value) < width else abs(value), width * 10 ** (digits - 1)]
     if limit is not None and (short := abs(limit - value)) > 1e-10:
         sizes.append(short * 10 ** (digits - 1))
