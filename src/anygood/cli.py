@@ -145,7 +145,7 @@ def run(arguments: Sequence[str] | None) -> int:
 
 def start() -> int:
     """Run the command as a process of its own."""
-    # A short run makes many objects and little garbage: looking for it would take a tenth of the time.
+    # A short run makes many objects and little garbage, so looking for it is wasted time.
     gc.set_threshold(200_000)
     if "fit" not in sys.argv[1:2]:
         # Judging multiplies only small matrices, and idle BLAS threads spin on the cores that Polars needs.
