@@ -43,3 +43,8 @@ class Roles:
     features: tuple[str, ...] = ()
     # Per-row training mean, where the training rows differ from fold to fold.
     baseline: str | None = None
+
+    @property
+    def when(self) -> list[str]:
+        """The columns that place a prediction in time: what it is for, and when it was made."""
+        return [*self.time, *([self.cutoff] if self.cutoff else [])]

@@ -67,7 +67,7 @@ def widen(table: Table, roles: Roles, model_column: str) -> tuple[Table, Roles]:
 
 def _with_cases(frame: pl.DataFrame, roles: Roles, model: str, others: Sequence[str]) -> pl.DataFrame:
     """Number the cases, so that the rows of one case share a number."""
-    when = [*roles.group, *roles.time, *([roles.cutoff] if roles.cutoff else [])]
+    when = [*roles.group, *roles.when]
     for keys in ([roles.id], [roles.id, *when]) if roles.id else (), (when,) if roles.time else ():
         for key in keys:
             if not frame[list(dict.fromkeys([model, *key]))].is_duplicated().any():

@@ -52,8 +52,7 @@ def written(estimate: Estimate, unit: Unit, factor: float = 1, limit: float | No
     if limit is not None and (short := abs(limit - value)) > 1e-10:
         sizes.append(short * 10 ** (digits - 1))
     write = to_places(min(sizes), digits)
-    # A word after each end would only repeat the unit, but a sign belongs to its number.
-    sign = unit if unit.label and len(unit.attach("")) == 1 else Unit()
+    sign = unit.brief
     interval = " to ".join(sign.attach(write(end)) for end in ends) if len(ends) == 2 else ""
     mark = "~" * estimate.approximate
     return Written(mark + unit.attach(write(value)), interval, mark + sign.attach(write(value)))

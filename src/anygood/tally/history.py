@@ -34,16 +34,12 @@ class History:
 
     def look_up(self, rows: pl.DataFrame, part: str) -> pl.DataFrame:
         """Give each row's scale and naive forecasts, null where its past is not known."""
-        on = _cell_columns(self.roles)
+        on = self.roles.when
         found = rows.select(*on).with_columns(pl.Series(KEY, fingerprint(rows, self.roles.group)))
         if part == TEST:
             forecasts = self.cells.select(KEY, *on, *(OWN + name for name in self.naive))
             found = found.join(forecasts, on=[KEY, *on], how="left", maintain_order="left")
         return found if self.scales is None else found.join(self.scales, on=KEY, how="left", maintain_order="left")
-
-
-def _cell_columns(roles: Roles) -> list[str]:
-    return [*roles.time, *([roles.cutoff] if roles.cutoff else [])]
 
 
 def periods_ahead(clock: Clock, cutoff: str) -> pl.Expr:
@@ -54,7 +50,7 @@ def recall(survey: Survey, options: Options) -> History:
     roles = survey.roles
     parts = {part: cells for part, kept in survey.history.items() if (cells := kept.rows()).height}
     if TEST not in parts:
-        raise InputError(f"No judged row has a value in {', '.join(survey.cell)}. Fill it in, or give --time none.")
+        raise InputError(f"No judged row has a value in {', '.join(roles.when)}. Fill it in, or give --time none.")
     every = pl.concat(cells.select(KEY, *roles.time, WEIGHT, ACTUAL) for cells in parts.values())
     clock = Clock.of(every, roles.time, options.season)
     cells, actuals, step = parts[TEST].with_columns(clock.tick()), _actuals(every, clock), clock.step

@@ -79,7 +79,8 @@ def make_plan(source: Source, roles: Roles, options: Options) -> Plan:
     plan = replace(plan, numbered=isinstance(source, LocalSource))
     if not (roles.time or banded or pricing.given):
         return plan
-    survey = source.reduce(Survey(roles), Survey(roles).columns)
+    survey = Survey(roles)
+    survey = source.reduce(survey, survey.columns)
     samples = {part: rows.sort(ROW) for part, kept in survey.samples.items() if (rows := kept.rows()).height}
     if TEST not in samples:
         return replace(plan, roles=replace(roles, time=()))

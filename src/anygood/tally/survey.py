@@ -20,16 +20,15 @@ class Survey:
 
     def __init__(self, roles: Roles) -> None:
         self.roles = roles
-        self.cell = [*roles.time, *([roles.cutoff] if roles.cutoff else [])]
         self.samples = {part: Smallest(SAMPLE_ROWS) for part in (TRAIN, TEST)}
-        self.history = {part: Smallest(HISTORY_CELLS, self.cell) for part in (TRAIN, PAST, TEST)}
+        self.history = {part: Smallest(HISTORY_CELLS, roles.when) for part in (TRAIN, PAST, TEST)}
         self.totals: Counter[tuple[str, str]] = Counter()
 
     @property
     def columns(self) -> list[str]:
         roles = self.roles
         named = (roles.weight, roles.cost_over, roles.cost_under)
-        wanted = [roles.actual, *roles.predicted.values(), *self.cell, *roles.group, *roles.by, *named]
+        wanted = [roles.actual, *roles.predicted.values(), *roles.when, *roles.group, *roles.by, *named]
         return [name for name in dict.fromkeys(wanted) if isinstance(name, str)]
 
     def add(self, batch: pl.DataFrame) -> None:
@@ -50,7 +49,7 @@ class Survey:
             )
             parts[PAST] = others.join(parts[TEST], on=ROW, how="anti") if TEST in parts else others
         for part, rows in parts.items():
-            self._remember(part, rows.drop_nulls(self.cell))
+            self._remember(part, rows.drop_nulls(self.roles.when))
 
     def _remember(self, part: str, rows: pl.DataFrame) -> None:
         actual = pl.col(self.roles.actual)
@@ -58,7 +57,7 @@ class Survey:
         sums = {WEIGHT: weight, ACTUAL: weight * actual}
         if part == TEST:
             sums |= {ERROR + name: weight * (actual - pl.col(column)) for name, column in self.roles.predicted.items()}
-        self.history[part].offer(rows.select(*self.cell, **sums), fingerprint(rows, self.roles.group))
+        self.history[part].offer(rows.select(*self.roles.when, **sums), fingerprint(rows, self.roles.group))
 
     def merge(self, other: "Survey") -> None:
         self.totals.update(other.totals)

@@ -5,6 +5,7 @@ import numpy as np
 from anygood.diagnosis.chance import ALPHA, clipped
 from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
 from anygood.result import Finding
+from anygood.tally.terms import Array
 from anygood.words import percent
 
 # In units of the RMSE.
@@ -18,16 +19,16 @@ def find(evidence: Evidence) -> Finding | None:
     if bias.low is None or bias.value is None:
         raise CannotRun(bias.reason)
     weight = scene.chance.weight * scene.judged
-    typical = weight @ error / weight.sum()
-    if abs(bias.value) < MATERIAL_BIAS * _rmse_without_outliers(evidence) or not bias.excludes(0):
+    typical, clipped_rmse = weight @ error / weight.sum(), np.sqrt(scene.chance.weight @ error**2)
+    if abs(bias.value) < MATERIAL_BIAS * clipped_rmse or not bias.excludes(0):
         return None
-    if typical * np.sign(bias.value) < MATERIAL_BIAS * 0.75 * _rmse_without_outliers(evidence):
+    if typical * np.sign(bias.value) < MATERIAL_BIAS * 0.75 * clipped_rmse:
         return None
     after = error - (typical if not scene.pooled else scene.chance.weight @ error)
     extra_cost = _extra_cost(evidence)
     if scene.chance.of(scene.judged * 1.0, error, after, 1) >= (DEAR_ALPHA if (extra_cost or 0) > DEAR else ALPHA):
         return None
-    _rule_out_one_place(evidence, typical)
+    _rule_out_one_place(evidence, error, typical)
     text = f"Predicts {evidence.direction(bias.value)} on average"
     factor = proportion(evidence)
     if factor is not None:
@@ -40,11 +41,7 @@ def find(evidence: Evidence) -> Finding | None:
     return Finding("bias", "warning", text + ".", step, data, max(share, extra_cost or 0))
 
 
-def _rmse_without_outliers(evidence: Evidence) -> float:
-    return float(np.sqrt(evidence.scene.chance.weight @ clipped(evidence.error) ** 2))
-
-
-def _rule_out_one_place(evidence: Evidence, typical: float) -> None:
+def _rule_out_one_place(evidence: Evidence, error: Array, typical: float) -> None:
     try:
         search = evidence.search
     except CannotRun:
@@ -52,7 +49,7 @@ def _rule_out_one_place(evidence: Evidence, typical: float) -> None:
     # Only the first effect of a finding is spelled out, so only that can stand in for the bias.
     for effect in search.found("weak_segment")[:1] + search.found("drift")[:1]:
         if effect.kind == "bias" and (inside := effect.pattern.inside) is not None:
-            least = min(search.mean(clipped(evidence.error), side) / typical for side in (inside, ~inside))
+            least = min(search.mean(error, side) / typical for side in (inside, ~inside))
             if least < 0.4 and (least < 0.15 or effect.share > typical**2 / evidence.value("mse")):
                 raise Symptom(effect.pattern.code)
 
