@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from anygood import api, cli, fast
+from anygood import cli
+from anygood.api import check, fit, score
 from anygood.diagnosis.checks import CHECKS
 from anygood.measures.metrics import METRICS
 
@@ -29,7 +30,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
             assert cli.main(shlex.split(command, comments=True)) == 0, command
 
 
-@pytest.mark.parametrize("module", [api, fast])
+@pytest.mark.parametrize("module", [check, fit, score])
 def test_docstring_examples_run(module):
     result = doctest.testmod(module)
     assert result.attempted

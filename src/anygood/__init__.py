@@ -6,19 +6,22 @@ from typing import TYPE_CHECKING, Any
 from anygood.errors import InputError
 
 if TYPE_CHECKING:
-    from anygood.api import check, demo, fit
-    from anygood.fast import Score, score
+    from anygood.api.check import check
+    from anygood.api.demo import demo
+    from anygood.api.fit import fit
+    from anygood.api.score import Score, score
     from anygood.report import Report
 
 __all__ = ["InputError", "Report", "Score", "check", "demo", "fit", "score"]
-_HOMES = {"Report": "report", "Score": "fast", "score": "fast"}
+__version__ = "0.2.0"
+_HOMES = {"Report": "report", "Score": "api.score"}
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `score` and `anygood --help` do not wait for Polars.
     if name not in __all__:
         raise AttributeError(f"module 'anygood' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"anygood.{_HOMES.get(name, 'api')}"), name)
+    globals()[name] = getattr(import_module("anygood." + _HOMES.get(name, f"api.{name}")), name)
     return globals()[name]
 
 

@@ -61,6 +61,7 @@ SHARED: dict[str, Flags] = {
         "--require": ("GATE", 'such as "rmse<3" or "verdict>=caution"; exit 1 if it fails; repeats', MANY),
     },
     "reading": {
+        "--encoding": ("NAME", "the text's encoding, such as cp1252"),
         "--sheet": ("NAME", "the sheet of a workbook, by name or counting from 1"),
         "--decimal": ("MARK", "point or comma, where the file leaves it open"),
         "--date-order": ("ORDER", "dmy or mdy, where the file leaves it open"),
@@ -121,14 +122,14 @@ def run(arguments: Sequence[str] | None) -> int:
     if (command := given.pop("command")) is None:
         parser.print_help()
         return BAD_INPUT
-    from anygood import api
+    import anygood
     from anygood.report import check_outputs
 
     outputs, figures, as_json = given.pop("output", []), given.pop("figures", None), given.pop("json", False)
     check_outputs(outputs, figures, [given[name] for name in ("data", "train") if name in given])
     if "features" in given:
         given["features"] = [[names] for names in given["features"]]
-    report = getattr(api, command)(**given)
+    report = getattr(anygood, command)(**given)
     for output in outputs:
         report.save(output)
     if figures:

@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from typing import Any, TypedDict, TypeVar
 
 from anygood.errors import InputError
-from anygood.words import listing
+from anygood.formatting import listing
 
 T = TypeVar("T")
 COST_SHAPES = ("linear", "quadratic", "percent")
@@ -41,6 +41,7 @@ class Shared(TypedDict, total=False):
     sheet: str | int | None
     decimal: str | None
     date_order: str | None
+    encoding: str | None
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Spelling:
     sheet: str | int | None = None
     decimal: str | None = None
     date_order: str | None = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,9 @@ class Finding:
     evidence: dict[str, Any]
     # The share of the squared error that the finding accounts for, which ranks it.
     share: float = 0.0
+    # The figure that stands beside it, and the words in which that figure's title states the finding.
+    figure: str | None = None
+    caption: str | None = None
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,8 @@ class Segment:
     # The smallest and largest value of a band.
     low: Any = None
     high: Any = None
+    # The value of the deciding metric.
+    loss: float | None = None
 
 
 @dataclass(frozen=True)
@@ -336,3 +341,6 @@ class Result:
     comparison: list[Difference]
     decision: Decision
     gates: list[Gate]
+    # The version of anygood and the options that made it. The first release recorded neither.
+    version: str | None = None
+    options: dict[str, Any] | None = None

@@ -66,7 +66,7 @@ def test_mase_scales_each_series_by_its_own_training_rows():
 
 
 def test_a_long_history_keeps_whole_series_and_says_so(monkeypatch):
-    monkeypatch.setattr("anygood.tally.survey.HISTORY_CELLS", 300)
+    monkeypatch.setattr("anygood.tally.first_pass.HISTORY_CELLS", 300)
     table = panel("D", shops=8).assign(actual=lambda t: t["period"] * 1.0)
     found = baselines(table)["season"]
     assert (found.value, found.gain.approximate) == (pytest.approx(7), True)

@@ -77,6 +77,7 @@ def diagnose(evidence: Evidence, mute: Sequence[str]) -> tuple[list[Finding], li
         else finding
         for code, finding in found.items()
     ]
+    findings = [_illustrated(finding) for finding in findings]
     return _in_order(findings), [checks[code] for code in CHECKS if code in checks]
 
 
@@ -106,3 +107,42 @@ def _in_order(findings: list[Finding]) -> list[Finding]:
 def _correlation(evidence: Evidence) -> float:
     actual, predicted = (values - values.mean() for values in (evidence.scene.sample.actual, evidence.predicted))
     return float(actual @ predicted / ((actual @ actual) * (predicted @ predicted)) ** 0.5) if actual.any() else 0.0
+
+
+FIGURE_OF_FINDING = {
+    "no_skill": "baselines",
+    "bias": "residuals",
+    "shape": "residuals",
+    "spread": "residuals",
+    "outliers": "worst",
+    "weak_segment": "weak_segment",
+    "underfit": "underfit",
+    "overfit": "train_and_test",
+    "lucky_split": "train_and_test",
+    "drift": "error_over_time",
+    "autocorrelation": "error_over_time",
+    "impossible": "predicted_vs_actual",
+}
+
+
+def _illustrated(finding: Finding) -> Finding:
+    figure, seen, caption = FIGURE_OF_FINDING.get(finding.code), finding.evidence, None
+    if finding.code == "bias":
+        caption = f"predictions run too {'low' if seen['bias'].value > 0 else 'high'}"
+    elif finding.code == "shape":
+        caption = "the average error moves with the prediction"
+    elif finding.code == "spread":
+        caption = "the size of the misses changes with the prediction"
+    elif finding.code == "impossible" and not seen["limit"]:
+        caption = "some predictions are below zero, and no actual value is"
+    elif finding.code == "drift":
+        caption = "the error changes over time"
+    elif finding.code == "autocorrelation":
+        caption = "errors persist from one period to the next"
+    elif finding.code == "weak_segment" and seen["kind"] == "bias":
+        caption = f"predictions run too {'low' if seen['bias'] > 0 else 'high'} where {seen['label']}"
+    elif finding.code == "weak_segment":
+        caption = f"misses are larger where {seen['label']}"
+    elif finding.code == "underfit" and not seen["columns"]:
+        figure = "ladder"
+    return replace(finding, figure=figure, caption=caption)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
+from anygood.formatting import cell, listing
 from anygood.measures.scores import span
-from anygood.tally.terms import Array
-from anygood.words import cell, listing
 
 BINS, FEW_VALUES, MOST_LEVELS, PAIR_LEVELS = 12, 24, 250, 12
 # Bin edges and scales are taken from about this many rows.

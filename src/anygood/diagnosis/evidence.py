@@ -6,18 +6,19 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.diagnosis.columns import Column
-from anygood.diagnosis.scene import Scene
 from anygood.diagnosis.search import Search
+from anygood.diagnosis.search_space import SearchSpace
 from anygood.diagnosis.simpler import Simpler, fit_simpler
+from anygood.formatting import Unit
 from anygood.measures.baselines import toughest
 from anygood.measures.sample import Sample
 from anygood.result import Baseline, Fit, Scores
 from anygood.roles import Roles
 from anygood.tally.tally import Tally
-from anygood.tally.terms import Array, Sums
+from anygood.tally.terms import Sums
 from anygood.training import Training
-from anygood.words import Unit
 
 FEWEST_TO_SEARCH = 8
 # A ratio of test to training error, either way round, that is large enough to matter.
@@ -49,7 +50,7 @@ class Evidence:
     total: Sums
     test: Sample
     train: Sample | None
-    scene: Scene
+    scene: SearchSpace
     scores: Scores
     train_scores: Scores | None
     baselines: list[Baseline]

@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from anygood.arrays import Array
 from anygood.diagnosis.candidates import Candidate, Scanner
-from anygood.diagnosis.chance import ALPHA, Chance, clipped
 from anygood.diagnosis.columns import Column
-from anygood.tally.terms import Array
+from anygood.diagnosis.significance import ALPHA, Significance, clipped
 
 ROUNDS = 4
 # What is large enough to matter: a share of the errors' variance, a shift in deviations, a ratio of sizes.
@@ -34,7 +34,7 @@ class Effect:
 class Search:
     """`effects` are what was found. `rest` is the errors without the biases, and `even` also without the sizes."""
 
-    def __init__(self, error: Array, prediction: Column | None, scanner: Scanner, chance: Chance) -> None:
+    def __init__(self, error: Array, prediction: Column | None, scanner: Scanner, chance: Significance) -> None:
         self.error, self.prediction, self.scanner, self.chance = error, prediction, scanner, chance
         self.weight = chance.weight
         self.rows = 1 / (self.weight @ self.weight)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.diagnosis.columns import MOST_LEVELS, Column, design
 from anygood.measures.sample import Sample
-from anygood.tally.terms import Array
 
 MOST_ROWS, MOST_TERMS = 20_000, 500
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings.no_skill import has_skill, lacks_skill
 from anygood.diagnosis.findings.small_sample import ENOUGH_ROWS
+from anygood.formatting import listing, percent
 from anygood.result import Finding, Verdict
-from anygood.words import listing, percent
 
 MANY_UNPREDICTED = 0.1
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from anygood.errors import InputError
 from anygood.fitting.learners import Learner, learner_for
+from anygood.formatting import listing
 from anygood.options import each
 from anygood.reading import find_column
 from anygood.roles import OWN, Roles
-from anygood.words import listing
 
 MOST_MODELS = 20
 

@@ -25,7 +25,7 @@ CALENDAR = {
 
 
 @dataclass
-class Source:
+class ColumnCache:
     """A table that converts each column once. It learns nothing, so training and test rows can share it."""
 
     frame: pl.DataFrame
@@ -79,7 +79,7 @@ class Source:
 class Cases:
     """Some rows of a source."""
 
-    source: Source
+    source: ColumnCache
     rows: Index
 
     def __len__(self) -> int:
@@ -116,7 +116,7 @@ class Cases:
 
 
 def every_row(frame: pl.DataFrame, roles: Roles) -> Cases:
-    return Cases(Source(frame, roles), np.arange(frame.height))
+    return Cases(ColumnCache(frame, roles), np.arange(frame.height))
 
 
 def joined(parts: list[Cases]) -> Cases:

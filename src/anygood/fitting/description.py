@@ -11,9 +11,9 @@ from anygood.fitting.encoding import MOST_LEVELS, UNSEEN, Encoding, Number
 from anygood.fitting.estimators import Estimated, is_flexible, linear_weights
 from anygood.fitting.learners import Engine, Learner
 from anygood.fitting.least_squares import LeastSquares
+from anygood.formatting import count, listing, number
 from anygood.result import Fit
 from anygood.roles import OWN, Roles
-from anygood.words import count, listing, number
 
 # Least squares with fewer rows than this for each term follows its training rows too closely to be judged on them.
 RIGID_ROWS_PER_TERM = 5

@@ -11,9 +11,9 @@ from anygood.fitting.cases import Floats
 from anygood.fitting.description import with_equation
 from anygood.fitting.estimators import as_table, check_regressor, is_flexible, linear_weights, predictions
 from anygood.fitting.learners import Model, require_columns
+from anygood.formatting import count, listing
 from anygood.result import Fit
 from anygood.roles import OWN, Roles
-from anygood.words import count, listing
 
 # No rows are at hand to tell how many digits the equation needs.
 DIGITS = 6

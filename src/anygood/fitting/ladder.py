@@ -8,8 +8,8 @@ import numpy as np
 
 from anygood.fitting.learners import MOST_DEGREE, Learner
 from anygood.fitting.trial import FOLDS, Trial, Validation
+from anygood.formatting import listing, number, percent
 from anygood.result import Fit, Rung
-from anygood.words import listing, number, percent
 
 CHANCE, CURVE_CHANCE = 0.005, 0.025
 MATERIAL_GAIN = 0.05

@@ -13,11 +13,11 @@ from anygood.fitting.cases import Cases, Floats, every_row
 from anygood.fitting.encoding import learn_encoding
 from anygood.fitting.estimators import Estimated, check_regressor, fit_boosting, fit_estimator
 from anygood.fitting.least_squares import LeastSquares, fit_least_squares
+from anygood.formatting import listing
 from anygood.options import suggestion
 from anygood.reading import read_frame
 from anygood.result import Fit
 from anygood.roles import Roles
-from anygood.words import listing
 
 MOST_DEGREE = 20
 Kind = Literal["baseline", "poly", "squares", "ridge", "boosting", "auto", "estimator"]

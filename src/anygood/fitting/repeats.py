@@ -6,20 +6,20 @@ import numpy as np
 
 from anygood.errors import InputError
 from anygood.fitting.cases import Cases, Floats
-from anygood.fitting.layout import Layout
 from anygood.fitting.learners import Engine, Learner
 from anygood.fitting.least_squares import LeastSquares
+from anygood.fitting.split_plan import SplitPlan
 from anygood.fitting.splits import units
 from anygood.fitting.trial import EXACT
+from anygood.formatting import percent
 from anygood.result import RepeatedSplits
-from anygood.words import percent
 
 MOST_SPLITS, LEAST_SPLITS = 1_000, 20
 # Splits times rows, and splits times the arithmetic of one fit.
 ROW_BUDGET, WORK_BUDGET = 2_000_000, 2_000_000_000
 
 
-def repeated_splits(learner: Learner, fitted: Engine, predicted: Floats, layout: Layout) -> RepeatedSplits | str:
+def repeated_splits(learner: Learner, fitted: Engine, predicted: Floats, layout: SplitPlan) -> RepeatedSplits | str:
     """Place this split among others, or say why not."""
     if not isinstance(fitted, LeastSquares):
         return "this model is costly to refit, and --cv shows how its scores vary"
@@ -52,7 +52,7 @@ def repeated_splits(learner: Learner, fitted: Engine, predicted: Floats, layout:
     return RepeatedSplits(splits, ratio, low, median, high, share, text)
 
 
-def _ratios(whole: LeastSquares, cases: Cases, layout: Layout, splits: int) -> Floats:
+def _ratios(whole: LeastSquares, cases: Cases, layout: SplitPlan, splits: int) -> Floats:
     unit = units(cases, layout.scheme)
     total = int(unit.max()) + 1
     rng, size = np.random.default_rng(layout.seed), math.ceil(layout.test_size * total)

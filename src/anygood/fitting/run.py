@@ -16,16 +16,16 @@ from anygood.fitting.candidates import candidates, feature_sets
 from anygood.fitting.cases import Cases, Floats, every_row, joined
 from anygood.fitting.description import column_notes, describe, identifier_notes
 from anygood.fitting.ladder import with_ladder
-from anygood.fitting.layout import Layout, lay_out
 from anygood.fitting.learners import Engine, Learner, Model
 from anygood.fitting.least_squares import LeastSquares
 from anygood.fitting.repeats import repeated_splits
+from anygood.fitting.split_plan import SplitPlan, lay_out
 from anygood.fitting.trial import Loss, Trial, row_losses
+from anygood.formatting import count, listing
 from anygood.progress import progress
 from anygood.result import Fit, Fold
 from anygood.roles import LAST_FOLD, OWN, SPLIT, Roles
 from anygood.training import Training
-from anygood.words import count, listing
 
 FOLD_MEAN = OWN + "fold_mean"
 THREADED_ROWS = 500_000
@@ -121,7 +121,7 @@ def _threads(learners: Collection[Learner], rows: int) -> AbstractContextManager
 
 
 def _run(
-    name: str, asked: Learner, everything: Cases, layout: Layout, trial: Trial, trial_on: Callable[[Cases], Trial]
+    name: str, asked: Learner, everything: Cases, layout: SplitPlan, trial: Trial, trial_on: Callable[[Cases], Trial]
 ) -> Outcome:
     learner = trial.settle(asked)
     trial.show(f"Fitting {name} on {count(len(layout.train), 'row')}")
@@ -171,7 +171,7 @@ def _fold(place: int, train: Cases, fitted: Floats, test: Cases, predicted: Floa
     return Fold(place, len(train), len(test), train.rmse(fitted), rmse, mae, r2)
 
 
-def _best(outcomes: dict[str, Outcome], layout: Layout, trial: Trial) -> tuple[str, list[str]]:
+def _best(outcomes: dict[str, Outcome], layout: SplitPlan, trial: Trial) -> tuple[str, list[str]]:
     first, measure = next(iter(outcomes)), "cost" if trial.loss else "RMSE"
     if len(outcomes) == 1:
         return first, []
@@ -192,7 +192,7 @@ def _best(outcomes: dict[str, Outcome], layout: Layout, trial: Trial) -> tuple[s
     return best, [f"{best} {how}."]
 
 
-def _method(layout: Layout, trial: Trial) -> list[str]:
+def _method(layout: SplitPlan, trial: Trial) -> list[str]:
     method = ["Encoding, filling in missing values and fitting use the training rows alone."]
     if layout.folds:
         method.append("Test scores pool each row's out-of-fold prediction. Training scores are of a fit to all rows.")
@@ -206,7 +206,7 @@ def _method(layout: Layout, trial: Trial) -> list[str]:
     return method
 
 
-def _table(frame: pl.DataFrame, roles: Roles, layout: Layout, outcomes: dict[str, Outcome]) -> pl.DataFrame:
+def _table(frame: pl.DataFrame, roles: Roles, layout: SplitPlan, outcomes: dict[str, Outcome]) -> pl.DataFrame:
     table = frame.with_columns(pl.Series(roles.predicted[name], own.judged) for name, own in outcomes.items())
     if not roles.split:
         return table

@@ -11,7 +11,7 @@ import numpy as np
 from anygood.errors import InputError
 from anygood.fitting.cases import Cases, Index, joined
 from anygood.fitting.estimators import blamed_on
-from anygood.words import count
+from anygood.formatting import count
 
 Scheme = Literal["random", "time", "group"]
 UNIT_NAMES = {"random": "row", "time": "period", "group": "group"}

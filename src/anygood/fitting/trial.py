@@ -12,8 +12,8 @@ from anygood.errors import InputError
 from anygood.fitting.basis import learn_basis
 from anygood.fitting.cases import Cases, Floats, Index, joined
 from anygood.fitting.encoding import learn_encoding
-from anygood.fitting.layout import dated
 from anygood.fitting.learners import Learner
+from anygood.fitting.split_plan import dated
 from anygood.fitting.splits import Scheme, Split, k_folds, units
 
 Loss = Callable[[pl.DataFrame, Floats], Floats]

@@ -2,46 +2,50 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from anygood.diagnosis.scene import Scene
+from anygood.diagnosis.search_space import SearchSpace
+from anygood.formatting import cell, count, listing
 from anygood.measures.intervals import FEWEST_BLOCKS
 from anygood.options import Options
-from anygood.reading import Table
 from anygood.result import About, Excluded, Rows
 from anygood.roles import OWN
 from anygood.tally.clock import ORDER, moment
+from anygood.tally.first_pass import SAMPLE_ROWS
 from anygood.tally.screen import TEST, TRAIN
-from anygood.tally.survey import SAMPLE_ROWS
 from anygood.tally.tally import Tally
 from anygood.training import Training
-from anygood.words import cell, count, listing
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where the rows came from. The tables know, after a pass, what reading them left out."""
+    """Where the rows came from, and what reading them skipped or could not read."""
 
     name: str
-    tables: Sequence[Table]
-    notes: Sequence[str] = ()
+    paths: tuple[Path, ...] = ()
+    # Said before every other note.
+    preface: str | None = None
+    notes: tuple[str, ...] = ()
+    # The rows that never reached the tally, by reason.
+    dropped: Counter[str] = field(default_factory=Counter)
 
 
 def row_counts(tally: Tally, training: Training, origin: Origin) -> Rows:
-    excluded = sum((Counter(table.dropped) for table in origin.tables), tally.counts.excluded.copy())
+    excluded = origin.dropped + tally.counts.excluded
     used = tally.totals[TEST, "n"] + (0 if training.cross_validated else tally.totals[TRAIN, "n"])
     return Rows(used + excluded.total(), used, [Excluded(reason, n) for reason, n in sorted(excluded.items())])
 
 
-def describe(tally: Tally, scene: Scene, options: Options, training: Training, origin: Origin) -> About:
+def describe(tally: Tally, scene: SearchSpace, options: Options, training: Training, origin: Origin) -> About:
     roles, rows = tally.plan.roles, tally.totals[TEST, "n"]
     kind = "cross-validated row" if training.cross_validated else "test row" if roles.split else "row"
     subject = f"{roles.actual}, {count(rows, 'training row' if training.split == 'none' else kind)}"
     if tally.period and ORDER not in roles.time:
         first, last = tally.period[0], tally.period[-1]
         subject += f", {moment(roles.time[0], first)}" + (f" to {cell(last)}" if last != first else "")
-    notes = [*origin.notes, *_notes(tally, scene, training, origin), *training.notes]
-    notes += [note for table in origin.tables for note in table.notes]
+    notes = [origin.preface] if origin.preface else []
+    notes += [*_notes(tally, scene, training, origin), *training.notes, *origin.notes]
     method = [*training.method, *_method(tally, scene)]
     shown = replace(
         roles, predicted={m: m if c.startswith(OWN) else c for m, c in roles.predicted.items()}, baseline=None
@@ -49,7 +53,7 @@ def describe(tally: Tally, scene: Scene, options: Options, training: Training, o
     return About(origin.name, subject, shown, options.unit, options.currency, list(dict.fromkeys(notes)), method)
 
 
-def _notes(tally: Tally, scene: Scene, training: Training, origin: Origin) -> Iterator[str]:
+def _notes(tally: Tally, scene: SearchSpace, training: Training, origin: Origin) -> Iterator[str]:
     roles, counts = tally.plan.roles, tally.counts
     used: dict[str, Sequence[str | None]] = {
         "actual": [roles.actual],
@@ -86,7 +90,7 @@ def _notes(tally: Tally, scene: Scene, training: Training, origin: Origin) -> It
         yield "Naive forecasts, MASE and autocorrelation use some whole series, or the latest part of a long one."
 
 
-def _method(tally: Tally, scene: Scene) -> Iterator[str]:
+def _method(tally: Tally, scene: SearchSpace) -> Iterator[str]:
     roles, blocks, history = tally.plan.roles, scene.sample.blocks, tally.plan.history
     yield "The error is actual minus predicted, so a positive bias means predicting too low."
     by_time, by_group = (n >= FEWEST_BLOCKS for n in blocks.counts)

@@ -1,16 +1,16 @@
 """From rows to a result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from anygood.diagnosis.checks import CHECKS, diagnose
 from anygood.diagnosis.evidence import GAP, Evidence
-from anygood.diagnosis.findings.impossible import never_negative
-from anygood.diagnosis.scene import Scene
+from anygood.diagnosis.search_space import SearchSpace
 from anygood.diagnosis.verdict import verdict
 from anygood.errors import InputError
+from anygood.formatting import Unit, listing
 from anygood.judging.about import Origin, describe, row_counts
 from anygood.judging.summary import summarise
 from anygood.measures import ranges
@@ -23,24 +23,12 @@ from anygood.measures.scores import score_part, segment_table, shares_within, tr
 from anygood.options import Options, one_of
 from anygood.progress import progress
 from anygood.result import Margin, ModelResult, Result, Scores
-from anygood.roles import Roles
-from anygood.tally.plan import make_plan
 from anygood.tally.screen import TEST, TRAIN
-from anygood.tally.source import Source
 from anygood.tally.tally import Tally
 from anygood.training import Training
-from anygood.words import Unit, listing
 
 # With fewer test rows than this, training rows help to show a pattern, if their errors are of the same size.
 POOL_BELOW = 100
-
-
-@dataclass(frozen=True)
-class Judgement:
-    result: Result
-    test: Sample
-    train: Sample | None
-    rangers: dict[str, ranges.Ranger]
 
 
 def check_options(options: Options) -> list[Requirement]:
@@ -51,20 +39,22 @@ def check_options(options: Options) -> list[Requirement]:
     return [Requirement.parse(text) for text in options.require]
 
 
-def judge(source: Source, roles: Roles, options: Options, training: Training, origin: Origin) -> Judgement:
-    tally = source.reduce(Tally(make_plan(source, roles, options)))
+def samples_of(tally: Tally) -> tuple[Sample, Sample | None]:
     if not tally.totals[TEST, "n"]:
         raise InputError(_why_empty(tally))
-    test, train = Sample.of(tally, TEST), Sample.of(tally, TRAIN) if tally.totals[TRAIN, "n"] else None
-    scenes = [Scene(test, extra, bool(training.fits)) for extra in (None, train)]
-    models, rangers = {}, {}
+    return Sample.of(tally, TEST), Sample.of(tally, TRAIN) if tally.totals[TRAIN, "n"] else None
+
+
+def judge(
+    tally: Tally, test: Sample, train: Sample | None, options: Options, training: Training, origin: Origin
+) -> Result:
+    scenes = [SearchSpace(test, extra, bool(training.fits)) for extra in (None, train)]
+    models = {}
     with np.errstate(all="ignore"), progress() as show:
-        for name in roles.predicted:
+        for name in test.roles.predicted:
             show(f"Judging {name}")
             evidence = _gather(name, tally, test, train, scenes, training, Unit(options.unit))
-            models[name], ranger = _judge_model(evidence, options)
-            if ranger:
-                rangers[name] = ranger
+            models[name] = _judge_model(evidence, options)
         differences = compare(tally.plan, {name: tally.sums[TEST, name] for name in models})
     scores = {name: model.scores for name, model in models.items()}
     decision = decide(tally.plan.pricing, scores, differences, training.best, options.domain, Unit(options.currency))
@@ -75,8 +65,9 @@ def judge(source: Source, roles: Roles, options: Options, training: Training, or
         conclusion = replace(conclusion, text=f"{conclusion.text} It fails the requirement {listing(failed)}.")
     about = describe(tally, scenes[0], options, training, origin)
     rows = row_counts(tally, training, origin)
-    result = Result(conclusion, about, rows, best, models, differences, decision, gates)
-    return Judgement(result, test, train, rangers)
+    return Result(
+        conclusion, about, rows, best, models, differences, decision, gates, "0.2.0", {"worst": options.worst}
+    )
 
 
 def _why_empty(tally: Tally) -> str:
@@ -92,7 +83,13 @@ def _why_empty(tally: Tally) -> str:
 
 
 def _gather(
-    name: str, tally: Tally, test: Sample, train: Sample | None, scenes: Sequence[Scene], training: Training, unit: Unit
+    name: str,
+    tally: Tally,
+    test: Sample,
+    train: Sample | None,
+    scenes: Sequence[SearchSpace],
+    training: Training,
+    unit: Unit,
 ) -> Evidence:
     def scores(part: str, sample: Sample) -> Scores:
         return score_part(name, tally.sums[part, name], sample, tally.largest_miss[part, name])
@@ -110,13 +107,13 @@ def _gather(
     return Evidence(name, tally, sums.total(), test, train, scenes[pool], on_test, on_train, guesses, training, unit)
 
 
-def _judge_model(evidence: Evidence, options: Options) -> tuple[ModelResult, ranges.Ranger | None]:
+def _judge_model(evidence: Evidence, options: Options) -> ModelResult:
     name, tally, test, scores, fit = evidence.model, evidence.tally, evidence.test, evidence.scores, evidence.fit
     plan, sums, trained = tally.plan, tally.sums[TEST, name], evidence.train_scores
     findings, checks = diagnose(evidence, options.mute)
     ranger, at, margin = None, [], Margin([], reason=_why_no_range(evidence))
     if margin.reason is None:
-        ranger = ranges.learn_ranger(test, name, never_negative(evidence))
+        ranger = ranges.learn_range(test, name)
         at = ranges.ranges_at(ranger, np.array(options.at), test.predicted(name), scores["mape"].value)
         margin = ranges.margin(test, name, ranger)
     priced = plan.pricing.given and scores["cost"].value is not None
@@ -140,7 +137,7 @@ def _judge_model(evidence: Evidence, options: Options) -> tuple[ModelResult, ran
         fit=fit,
     )
     model.summary.extend(summarise(model, evidence, options))
-    return model, ranger
+    return model
 
 
 def _flexible_and_seen(evidence: Evidence) -> bool:

@@ -3,28 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from anygood.errors import InputError
 from anygood.fitting import describe_fitted, features_of, fit_models, predict_with
+from anygood.judging.training_loss import training_loss
 from anygood.options import Options
 from anygood.reading import Input, Table, table_of
 from anygood.roles import OWN
-from anygood.tally.pricing import Pricing
-from anygood.tally.terms import Array
 from anygood.training import Training
 
 
 def with_trained(given: Input, options: Options, how: dict[str, Any]) -> tuple[Input, Training]:
-    pricing = Pricing.of(given.roles, options.cost_shape)
-
-    def cost(rows: pl.DataFrame, predicted: Array) -> Array:
-        actual = rows[given.roles.actual].to_numpy()
-        base = None if actual.all() else float(np.abs(actual).mean()) or 1.0
-        return np.nan_to_num(replace(pricing, percent_base=base).cost(rows, actual, predicted), posinf=np.inf)
-
-    made = fit_models(given.table.whole(), given.roles, loss=cost if pricing.given else None, **how)
+    made = fit_models(given.table.whole(), given.roles, loss=training_loss(given.roles, options), **how)
     return Input(table_of(made.frame, given.table.name), made.roles, None), made.training
 
 

@@ -5,19 +5,23 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from anygood.judging.judge import Judgement
-from anygood.reading import Table
+from anygood.arrays import Array
+from anygood.measures.ranges import learn_range
+from anygood.measures.sample import Sample
+from anygood.result import Result
 from anygood.roles import OWN, SPLIT
 from anygood.tally.screen import TRAIN
-from anygood.tally.terms import Array
 from anygood.training import Training
 
 
-def scored_rows(table: Table, judgement: Judgement, training: Training) -> Iterator[pl.DataFrame]:
+def scored_rows(
+    batches: Iterator[pl.DataFrame], result: Result, test: Sample, training: Training
+) -> Iterator[pl.DataFrame]:
     """Keep every row, also one that was left out of the scores: a prediction alone is enough for a range."""
-    plan = judgement.test.plan
+    plan = test.plan
+    rangers = {name: learn_range(test, name) for name, model in result.models.items() if model.margin.typical}
     roles = plan.roles
-    for batch in table.batches():
+    for batch in batches:
         if training.cross_validated:
             batch = batch.filter(pl.col(SPLIT).ne_missing(TRAIN))
         added: dict[str, Array | pl.Series] = {}
@@ -31,7 +35,7 @@ def scored_rows(table: Table, judgement: Judgement, training: Training) -> Itera
                 values |= {"error": actual - predicted, "squared_error": (actual - predicted) ** 2}
                 if plan.pricing.given:
                     values["cost"] = plan.pricing.cost(batch, actual, predicted)
-                if ranger := judgement.rangers.get(model):
+                if ranger := rangers.get(model):
                     values["range_low"], values["range_high"] = ranger.around(predicted)
             added |= {prefix + name: np.where(np.isfinite(each), each, np.nan) for name, each in values.items()}
         rows = batch[[n for n in batch.columns if not n.startswith(OWN)]]

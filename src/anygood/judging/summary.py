@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings.no_skill import has_skill
+from anygood.formatting import Unit, near, number, percent
 from anygood.measures.baselines import toughest
 from anygood.measures.metrics import METRICS
 from anygood.options import Options
 from anygood.result import Baseline, Costs, Estimate, ModelResult, Range
-from anygood.words import Unit, near, number, percent
 
 
 def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Iterator[str]:

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from anygood.formatting import number
 from anygood.measures.intervals import Blocks
 from anygood.measures.metrics import mean_actual
 from anygood.result import Baseline, Estimate
 from anygood.tally.screen import TRAIN
 from anygood.tally.tally import Tally
 from anygood.tally.terms import Sums
-from anygood.words import number
 
 # A naive forecast that exists for fewer of the rows than this cannot decide the verdict.
 FAIR_COVERAGE = 0.25

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+from anygood.formatting import Unit, listing, number, percent
 from anygood.measures.intervals import Blocks
 from anygood.measures.metrics import METRICS, terms_of
 from anygood.options import one_of
@@ -9,7 +10,6 @@ from anygood.result import Decision, Difference, OtherPick, Scores
 from anygood.tally.plan import Plan
 from anygood.tally.pricing import Pricing
 from anygood.tally.terms import Sums
-from anygood.words import Unit, listing, number, percent
 
 # The R² that is usual in a field: its lowest and highest.
 DOMAINS = {"finance": ("financial markets", 0.1, 0.3), "marketing": ("marketing", 0.5, 0.8)}

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from anygood.arrays import Array
+from anygood.formatting import Unit, count, number, percent
 from anygood.measures.baselines import saving
 from anygood.measures.sample import Sample
 from anygood.result import Baseline, Costs, Estimate, Fix
-from anygood.tally.terms import Array, Sums
-from anygood.words import Unit, count, number, percent
+from anygood.tally.terms import Sums
 
 FEWEST_ROWS, WORTHWHILE, SIZEABLE = 15, 0.02, 0.05
 

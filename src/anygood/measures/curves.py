@@ -6,10 +6,10 @@ from statistics import NormalDist
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.measures.metrics import quantile
 from anygood.measures.sample import Sample
 from anygood.tally.clock import DAY, FINE
-from anygood.tally.terms import Array
 
 # The band around a local average holds the errors between these quantiles.
 BAND = np.array([0.1, 0.9])

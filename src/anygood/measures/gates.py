@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 
 from anygood.errors import InputError
+from anygood.formatting import near
 from anygood.measures.metrics import METRICS
 from anygood.options import finite, one_of
 from anygood.result import Gate, Scores, Verdict
-from anygood.words import near
 
 OPERATORS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "==": operator.eq}
 # Worst first. A model that cannot be judged does not pass as one to use with care.

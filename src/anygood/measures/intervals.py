@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from anygood.arrays import Array
 from anygood.measures.distributions import t_limit
 from anygood.measures.metrics import Formula, Scale, terms_of
 from anygood.result import Estimate
 from anygood.tally.plan import ROW_BLOCKS, Plan
-from anygood.tally.terms import Array, Sums
+from anygood.tally.terms import Sums
 
 RESAMPLES, FEWEST_BLOCKS, CHANCE, UNSEEN_TAIL = 999, 5, 0.05, 6
 SCALES: dict[Scale, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {

@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from anygood.tally.terms import Array, Sums
-from anygood.words import percent
+from anygood.arrays import Array
+from anygood.formatting import percent
+from anygood.tally.terms import Sums
 
 Formula = Callable[[Sums], Any]
 # The scale on which a score's interval is made: log(x), log(1 − x), or x itself.

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from anygood.arrays import Array
+from anygood.formatting import Unit, percent
 from anygood.measures.intervals import Blocks
 from anygood.measures.metrics import quantile
 from anygood.measures.sample import Sample
 from anygood.result import Estimate, Margin, OwnInterval, Range
 from anygood.tally.plan import Plan
-from anygood.tally.terms import Array, Sums
-from anygood.words import Unit, percent
+from anygood.tally.terms import Sums
 
 LEVEL, FEWEST_ROWS = 0.8, 20
 # The width is learned from bands of this many rows or more. Smaller ones serve only where the errors plainly fan out.
@@ -18,7 +19,7 @@ BAND_ROWS, MOST_BANDS = 25, 16
 
 
 @dataclass(frozen=True)
-class Profile:
+class ErrorProfile:
     """The error's middle and width at some predictions, and how often the actual value is zero there."""
 
     knots: Array
@@ -35,8 +36,8 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Ranger:
-    profile: Profile
+class ConformalRange:
+    profile: ErrorProfile
     # How many widths the range reaches below and above the middle.
     reach: tuple[float, float]
     never_negative: bool
@@ -52,10 +53,10 @@ class Ranger:
         return (low.round() + 0.0, high.round() + 0.0) if self.whole_numbers else (low, high)
 
 
-def learn_ranger(sample: Sample, model: str, never_negative: bool) -> Ranger:
+def learn_range(sample: Sample, model: str) -> ConformalRange:
     actual, predicted, weight = sample.actual, sample.predicted(model), sample.weight
     error, learn = actual - predicted, sample.lot
-    profile = Profile(np.zeros(1), np.zeros(1), np.ones(1), np.array([np.average(actual == 0, weights=weight)]))
+    profile = ErrorProfile(np.zeros(1), np.zeros(1), np.ones(1), np.array([np.average(actual == 0, weights=weight)]))
     calibrate, half = np.ones(len(error), bool), min(learn.sum(), (~learn).sum())
     worth_learning = half >= 2 * BAND_ROWS or (half >= FEWEST_ROWS and _fans_out(predicted, error))
     if worth_learning and np.ptp(predicted[learn]) and error[learn].any():
@@ -67,7 +68,9 @@ def learn_ranger(sample: Sample, model: str, never_negative: bool) -> Ranger:
     # A new row is one more among the calibration rows, which moves the quantiles outwards.
     tail = (np.floor((1 - LEVEL) / 2 * (rows + 1) + 1e-9) - 0.5) / rows
     low, high = quantile(scores, weight, np.array([tail, 1 - tail]))
-    return Ranger(profile, (float(low), float(high)), never_negative, bool((actual == actual.round()).all()))
+    return ConformalRange(
+        profile, (float(low), float(high)), sample.never_negative, bool((actual == actual.round()).all())
+    )
 
 
 def _fans_out(predicted: Array, error: Array) -> bool:
@@ -75,7 +78,7 @@ def _fans_out(predicted: Array, error: Array) -> bool:
     return bool(np.ptp(size) and np.ptp(predicted) and np.corrcoef(predicted, size)[0, 1] ** 2 * len(size) > 4)
 
 
-def _profile(predicted: Array, error: Array, weight: Array) -> Profile:
+def _profile(predicted: Array, error: Array, weight: Array) -> ErrorProfile:
     bands = int(np.clip(np.sqrt(len(error) / BAND_ROWS) * 1.5, 2, MOST_BANDS))
     edges = np.unique(np.quantile(predicted, np.arange(1, bands) / bands))
     band = np.searchsorted(edges, predicted, "left" if edges[0] == predicted.min() else "right")
@@ -93,10 +96,10 @@ def _profile(predicted: Array, error: Array, weight: Array) -> Profile:
     middles = common + apart * (1 - 6 * widths**2 / sizes / np.maximum(apart**2, 1e-300)).clip(0)
     widths = np.maximum(widths, 0.01 * (np.average(widths, weights=sizes) or np.abs(error).mean()))
     apart = knots - knots.mean()
-    return Profile(knots, middles, widths, zeros, float(apart @ widths / (apart @ apart or 1)))
+    return ErrorProfile(knots, middles, widths, zeros, float(apart @ widths / (apart @ apart or 1)))
 
 
-def ranges_at(ranger: Ranger, at: Array, seen: Array, mape: float | None) -> list[Range]:
+def ranges_at(ranger: ConformalRange, at: Array, seen: Array, mape: float | None) -> list[Range]:
     ends = zip(at.tolist(), *(side.tolist() for side in ranger.around(at)), strict=True)
     return [
         Range(p, low, high, LEVEL, None if mape is None else abs(p) * mape / 100, not seen.min() <= p <= seen.max())
@@ -104,14 +107,14 @@ def ranges_at(ranger: Ranger, at: Array, seen: Array, mape: float | None) -> lis
     ]
 
 
-def margin(sample: Sample, model: str, ranger: Ranger) -> Margin:
+def margin(sample: Sample, model: str, ranger: ConformalRange) -> Margin:
     predicted = sample.predicted(model)
     typical = ranges_at(ranger, quantile(predicted, sample.weight, np.array([1, 3, 5]) / 6), predicted, None)
     widths = np.array([each.high - each.low for each in typical])
     later = None
     first = sample.first_half
     if sample.ticks is not None and min(first.sum(), (~first).sum()) >= FEWEST_ROWS:
-        low, high = learn_ranger(sample.where(first), model, ranger.never_negative).around(predicted[~first])
+        low, high = learn_range(sample.where(first), model).around(predicted[~first])
         actual = sample.actual[~first]
         later = float(np.average((low <= actual) & (actual <= high), weights=sample.weight[~first]))
     return Margin(typical, bool(widths.max() > 1.4 * widths.min()), later)

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.measures.intervals import Blocks
-from anygood.roles import OWN, ROW
+from anygood.roles import OWN, ROW, Roles
+from anygood.tally.bottom_k import KEY, scramble
 from anygood.tally.plan import Plan
 from anygood.tally.screen import TEST, weights
-from anygood.tally.smallest import KEY, scramble
 from anygood.tally.tally import BLOCK, Tally
-from anygood.tally.terms import Array
 
 STANDS_FOR = OWN + "stands for"
 
@@ -24,6 +24,8 @@ class Sample:
     plan: Plan
     rows: pl.DataFrame
     total_rows: int
+    # Whether no actual value is negative, in the whole of both parts.
+    never_negative: bool = False
 
     @classmethod
     def of(cls, tally: Tally, part: str) -> "Sample":
@@ -37,8 +39,13 @@ class Sample:
             each = (total - worst.height) / max(1, rows.height - worst.height)
         else:
             each = total / rows.height
+        negative = any(sums.negative_actual.any() for sums in tally.sums.values()) or tally.totals["train", "negative"]
         stands_for = pl.when(certain).then(1.0).otherwise(each).alias(STANDS_FOR)
-        return cls(tally.plan, rows.drop(KEY, strict=False).with_columns(stands_for).sort(ROW), total)
+        return cls(tally.plan, rows.drop(KEY, strict=False).with_columns(stands_for).sort(ROW), total, not negative)
+
+    @property
+    def roles(self) -> Roles:
+        return self.plan.roles
 
     @property
     def complete(self) -> bool:
@@ -76,7 +83,7 @@ class Sample:
         return np.bincount(self.rows[BLOCK].to_numpy(), values, int(np.prod(self.plan.shape)))
 
     def where(self, mask: Array) -> "Sample":
-        return Sample(self.plan, self.rows.filter(mask), self.count(mask))
+        return Sample(self.plan, self.rows.filter(mask), self.count(mask), self.never_negative)
 
     def count(self, mask: Array) -> int:
         return round(float(self.rows[STANDS_FOR].to_numpy() @ mask))

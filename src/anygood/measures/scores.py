@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from anygood.formatting import cell, number, percent
 from anygood.measures.intervals import Blocks
 from anygood.measures.metrics import METRICS, Metric, quantile, value_of
 from anygood.measures.sample import Sample
 from anygood.result import Estimate, Miss, Scores, Segment, Within
 from anygood.roles import OWN, ROW
+from anygood.tally.bottom_k import KEY
 from anygood.tally.plan import Plan
 from anygood.tally.row_terms import within
-from anygood.tally.smallest import KEY
 from anygood.tally.terms import Pairs, Sums
-from anygood.words import cell, number, percent
 
 # An actual value is near zero below this share of the median size.
 NEAR_ZERO = 0.1

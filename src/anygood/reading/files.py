@@ -23,6 +23,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from anygood.errors import InputError
+from anygood.formatting import listing
 from anygood.reading.delimited import delimited_source
 from anygood.reading.frames import lazy_source
 from anygood.reading.names import matches
@@ -30,7 +31,6 @@ from anygood.reading.records import is_json, json_source
 from anygood.reading.source import Block, NoRows, Plain, Source, first_line
 from anygood.reading.text import lines_of
 from anygood.reading.workbook import Sheets, is_workbook, workbook_source
-from anygood.words import listing
 
 _PACKED: dict[bytes, Callable[[Path], Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 _TABLES = r"(?i)\.(csv|tsv|tab|txt|parquet|pq|arrow|feather|ipc|jsonl?|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz))?$|^part-"

@@ -5,9 +5,9 @@ import shlex
 from collections.abc import Sequence
 
 from anygood.errors import InputError
+from anygood.formatting import listing
 from anygood.reading.names import INDEX, words
 from anygood.roles import Bounds
-from anygood.words import listing
 
 _ACTUAL = {"actual", "actuals", "true", "truth", "observed", "obs", "measured", "ytrue", "ytest", "groundtruth"}
 _ACTUAL |= {"reel", "reelle", "observe", "ist", "istwert", "tatsachlich", "observado", "факт", "实际", "実績"}

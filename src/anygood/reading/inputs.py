@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from anygood.errors import InputError
+from anygood.formatting import listing
 from anygood.options import Columns, Options, Spelling
 from anygood.reading.casting import cast, require
 from anygood.reading.files import file_source, is_file
@@ -20,7 +21,6 @@ from anygood.reading.survey import Want
 from anygood.reading.table import SourceTable, Table
 from anygood.reading.workbook import Sheets
 from anygood.roles import ROW, Roles
-from anygood.words import listing
 
 _MANY = ("predicted", "by", "time", "group", "lower", "upper")
 

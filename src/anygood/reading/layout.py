@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from anygood.formatting import count
 from anygood.reading.guess import says_role
 from anygood.reading.names import distinct, tidy
 from anygood.reading.numbers import MISSING
-from anygood.words import count
 
 FIRST_ROWS = 300
 _FIGURE = re.compile(

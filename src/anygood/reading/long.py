@@ -6,10 +6,10 @@ from dataclasses import replace
 import polars as pl
 
 from anygood.errors import InputError
+from anygood.formatting import cell, listing
 from anygood.reading.names import distinct
 from anygood.reading.table import Table, table_of
 from anygood.roles import OWN, ROW, SPLIT, Bounds, Roles
-from anygood.words import cell, listing
 
 MOST_MODELS = 200
 _SLACK = 1.05

@@ -5,9 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from anygood.errors import InputError
+from anygood.formatting import listing
 from anygood.options import suggestion
 from anygood.roles import OWN
-from anygood.words import listing
 
 INDEX = "index"
 

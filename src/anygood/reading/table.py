@@ -11,6 +11,7 @@ from typing import TypeVar
 import polars as pl
 
 from anygood.errors import InputError
+from anygood.formatting import count, listing
 from anygood.options import Spelling
 from anygood.reading.forms import Form, Typing, lookalikes, plain
 from anygood.reading.numbers import is_missing
@@ -19,7 +20,6 @@ from anygood.reading.source import BLOCK_ROWS, Block, Source, ahead, slices
 from anygood.reading.split import Split
 from anygood.reading.survey import Survey, Want
 from anygood.roles import ROW, SPLIT
-from anygood.words import count, listing
 
 T = TypeVar("T")
 _MOST_NOTES = 4

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Literal
 import polars as pl
 
 from anygood.errors import InputError
+from anygood.formatting import listing
 from anygood.reading.layout import FIRST_ROWS, Layout, find_layout
 from anygood.reading.names import matches
 from anygood.reading.source import NoRows, Place, Source, check_width, first_line, slices
-from anygood.words import listing
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader

@@ -1,11 +1,11 @@
 """Decides what a report says, and in which order, for every view."""
 
+from anygood.formatting import listing
 from anygood.measures.metrics import METRICS
 from anygood.rendering import tables
 from anygood.rendering.blocks import Block, Document, Flag, Items, Section, Slot, Text, Tile
 from anygood.rendering.numbers import score
 from anygood.result import Finding, ModelResult, Result
-from anygood.words import listing
 
 FIRST_FINDINGS = 3
 # How many rows of a long table the terminal shows, and how many the other views do.

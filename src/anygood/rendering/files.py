@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from anygood.errors import InputError
-from anygood.words import listing
+from anygood.formatting import listing
 
 Place = str | os.PathLike[str]
 SUFFIXES = (".html", ".md", ".json", ".csv", ".parquet")

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from anygood.formatting import Unit, number
 from anygood.measures.metrics import METRICS
 from anygood.result import About, Estimate
-from anygood.words import Unit, number
 
 MISSING = "n/a"
 

@@ -1,10 +1,10 @@
 """The tables of a report, each with the notes that it needs."""
 
+from anygood.formatting import Unit, cell, count, percent
 from anygood.measures.metrics import METRICS
 from anygood.rendering.blocks import Block, Items, Table, Text, shorten
 from anygood.rendering.numbers import MISSING, alike, score, share, to_places, unit_of, with_unit, written
 from anygood.result import About, Difference, Estimate, Fold, ModelResult, Result, Rung, Segment
-from anygood.words import Unit, cell, count, percent
 
 MAIN_SCORES = ("mae", "rmse", "bias", "r2", "mape", "wape", "cost")
 MOST_COLUMNS, LONGEST_CELL = 6, 40

@@ -6,10 +6,10 @@ from datetime import date
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
+from anygood.formatting import cell, count
 from anygood.roles import OWN
-from anygood.tally.smallest import KEY
-from anygood.tally.terms import Array
-from anygood.words import cell, count
+from anygood.tally.bottom_k import KEY
 
 TICK = OWN + "tick"
 # The place of a row in the input, which stands for time where a season or horizon comes without a time column.
@@ -21,7 +21,7 @@ FINE = 1_000
 
 
 @dataclass(frozen=True)
-class Dial:
+class TimeColumn:
     """How one time column counts: in microseconds, months, working days or plain numbers."""
 
     column: str
@@ -41,21 +41,21 @@ class Dial:
         return when.cast(pl.Datetime("us")).dt.epoch("us")
 
 
-def _dial(cells: pl.DataFrame, column: str) -> Dial:
+def _dial(cells: pl.DataFrame, column: str) -> TimeColumn:
     known = cells.select(KEY, column).drop_nulls().unique().sort(KEY, column)
     unit = "number" if known[column].dtype.is_numeric() else "microsecond"
-    step, regular = _usual_step(known, Dial(column, unit, 1, True))
+    step, regular = _usual_step(known, TimeColumn(column, unit, 1, True))
     if unit == "microsecond":
         dates = known[column].unique()
         if step >= 28 * DAY and (dates.dt.day().n_unique() == 1 or (dates == dates.dt.month_end()).all()):
             unit = "month"
         elif step == DAY and len(dates) >= 10 and (dates.dt.weekday() <= 5).all():
             unit = "working day"
-        step, regular = _usual_step(known, Dial(column, unit, 1, True))
-    return Dial(column, unit, step, regular)
+        step, regular = _usual_step(known, TimeColumn(column, unit, 1, True))
+    return TimeColumn(column, unit, step, regular)
 
 
-def _usual_step(known: pl.DataFrame, dial: Dial) -> tuple[float, bool]:
+def _usual_step(known: pl.DataFrame, dial: TimeColumn) -> tuple[float, bool]:
     """Find the usual distance between neighbours in a series, and whether the others are multiples of it."""
     counts, series = known.select(dial.count()).to_series().to_numpy(), known[KEY].to_numpy()
     steps = np.diff(counts)[series[1:] == series[:-1]]
@@ -70,7 +70,7 @@ def _usual_step(known: pl.DataFrame, dial: Dial) -> tuple[float, bool]:
 
 @dataclass(frozen=True)
 class Clock:
-    dials: tuple[Dial, ...]
+    dials: tuple[TimeColumn, ...]
     # For each dial, its lowest count and how many periods it spans.
     ranges: tuple[tuple[float, int], ...]
     # Lengths in periods, shortest first, each with its words.
@@ -111,7 +111,7 @@ class Clock:
         return rows.select(self.tick(column).fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
 
 
-def _seasons(dials: tuple[Dial, ...], span: int) -> dict[int, str]:
+def _seasons(dials: tuple[TimeColumn, ...], span: int) -> dict[int, str]:
     last = dials[-1]
     if len(dials) > 1:
         outer = dials[-2]

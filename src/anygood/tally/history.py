@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from anygood.errors import InputError
+from anygood.formatting import count
 from anygood.options import Options
 from anygood.roles import OWN, Roles
+from anygood.tally.bottom_k import KEY, fingerprint
 from anygood.tally.clock import TICK, Clock
+from anygood.tally.first_pass import ACTUAL, WEIGHT, FirstPass
 from anygood.tally.screen import TEST, TRAIN
-from anygood.tally.smallest import KEY, fingerprint
-from anygood.tally.survey import ACTUAL, WEIGHT, Survey
-from anygood.words import count
 
 AHEAD, SCALE, KNOWN = OWN + "ahead", OWN + "scale", OWN + "known"
 
@@ -46,7 +46,7 @@ def periods_ahead(clock: Clock, cutoff: str) -> pl.Expr:
     return ((clock.tick() - clock.tick(cutoff)) / clock.step).ceil().cast(pl.Int64).alias(AHEAD)
 
 
-def recall(survey: Survey, options: Options) -> History:
+def recall(survey: FirstPass, options: Options) -> History:
     roles = survey.roles
     parts = {part: cells for part, kept in survey.history.items() if (cells := kept.rows()).height}
     if TEST not in parts:

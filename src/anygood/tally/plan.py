@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.options import Options, Tolerance
 from anygood.roles import ROW, Roles
+from anygood.tally.bottom_k import fingerprint
 from anygood.tally.clock import ORDER
+from anygood.tally.first_pass import FirstPass
 from anygood.tally.history import History, periods_ahead, recall
 from anygood.tally.pricing import Pricing
+from anygood.tally.reducer import LocalReducer, Reducer
 from anygood.tally.screen import TEST, TRAIN, weights
-from anygood.tally.segments import Cut
-from anygood.tally.smallest import fingerprint
-from anygood.tally.source import LocalSource, Source
-from anygood.tally.survey import Survey
-from anygood.tally.terms import Array
+from anygood.tally.segments import Segmenter
 
 ROW_BLOCKS, GROUP_BLOCKS, TIME_BLOCKS = 256, 1024, 20
 # So many first rows get a block each, so that a small table loses none to chance. Any more would spread the extremes
@@ -31,7 +31,7 @@ class Plan:
     pricing: Pricing
     tolerances: tuple[Tolerance, ...] = ()
     worst: int = WORST_ROWS
-    cuts: tuple[Cut, ...] = ()
+    cuts: tuple[Segmenter, ...] = ()
     # Baselines that predict one number.
     constants: dict[str, float] = field(default_factory=dict)
     history: History | None = None
@@ -63,7 +63,7 @@ class Plan:
         return block
 
 
-def make_plan(source: Source, roles: Roles, options: Options) -> Plan:
+def make_plan(source: Reducer, roles: Roles, options: Options) -> Plan:
     """Make the plan, with a pass over the rows only if time, a cost or bands call for one."""
     pricing = Pricing.of(roles, options.cost_shape)
     banded = [
@@ -71,20 +71,20 @@ def make_plan(source: Source, roles: Roles, options: Options) -> Plan:
         for name in roles.by
         if (source.schema[name].is_numeric() or source.schema[name].is_temporal()) and name not in roles.group
     ]
-    cuts = {name: Cut(name, pl.col(name)) for name in roles.by}
+    cuts = {name: Segmenter(name, pl.col(name)) for name in roles.by}
     twins = [name for name in roles.features if name in source.trained_columns]
     twins = twins or [column for column in roles.predicted.values() if column in source.trained_columns]
     worst = max(WORST_ROWS, options.worst)
     plan = Plan(roles, pricing, options.tolerance, worst, tuple(cuts.values()), twin_columns=tuple(twins))
-    plan = replace(plan, numbered=isinstance(source, LocalSource))
+    plan = replace(plan, numbered=isinstance(source, LocalReducer))
     if not (roles.time or banded or pricing.given):
         return plan
-    survey = Survey(roles)
+    survey = FirstPass(roles)
     survey = source.reduce(survey, survey.columns)
     samples = {part: rows.sort(ROW) for part, kept in survey.samples.items() if (rows := kept.rows()).height}
     if TEST not in samples:
         return replace(plan, roles=replace(roles, time=()))
-    cuts |= {name: Cut.of(samples[TEST][name], options.bands) for name in banded}
+    cuts |= {name: Segmenter.of(samples[TEST][name], options.bands) for name in banded}
     inferred = options.columns.time is None and ORDER not in roles.time
     if inferred and roles.time and not roles.group and pl.concat(samples.values())[roles.time[0]].n_unique() == 1:
         # One date on every row says when the file was made, and orders nothing.
@@ -95,7 +95,7 @@ def make_plan(source: Source, roles: Roles, options: Options) -> Plan:
         edges = {part: _time_edges(history.clock.ticks(rows, roles.cutoff), memory) for part, rows in samples.items()}
         plan = replace(plan, history=history, time_edges=edges, time_inferred=inferred)
         if roles.cutoff:
-            cuts["horizon"] = Cut("horizon", periods_ahead(history.clock, roles.cutoff))
+            cuts["horizon"] = Segmenter("horizon", periods_ahead(history.clock, roles.cutoff))
     if pricing.given:
         plan = _price(plan, survey, samples)
     return replace(plan, cuts=tuple(cuts.values()))
@@ -110,7 +110,7 @@ def _time_edges(ticks: Array, horizon: int) -> Array:
     return np.unique(np.sort(ticks)[np.arange(1, blocks) * len(ticks) // blocks])
 
 
-def _price(plan: Plan, survey: Survey, samples: dict[str, pl.DataFrame]) -> Plan:
+def _price(plan: Plan, survey: FirstPass, samples: dict[str, pl.DataFrame]) -> Plan:
     totals, pricing, roles = survey.totals, plan.pricing, plan.roles
     if pricing.shape == "percent" and totals[TEST, "zero"]:
         pricing = replace(pricing, percent_base=totals[TEST, "size"] / totals[TEST, "weight"] or 1.0)

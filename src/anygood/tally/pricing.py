@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.roles import Roles
-from anygood.tally.terms import Array
 
 METRIC_OF_SHAPE = {"linear": "mae", "quadratic": "rmse", "percent": "mape"}
 

@@ -6,10 +6,11 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.roles import OWN
 from anygood.tally.history import SCALE
 from anygood.tally.plan import Plan
-from anygood.tally.terms import TERMS, Array, Pairs
+from anygood.tally.terms import TERMS, Pairs
 
 Terms = Iterator[tuple[str, Array | None]]
 

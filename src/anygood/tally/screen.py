@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.roles import ROW, SPLIT, Roles
-from anygood.tally.terms import Array
 
 TRAIN, TEST = "train", "test"
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.errors import InputError
-from anygood.tally.terms import Array
 
 BANDS = 3
 # Whole numbers with this few values, such as hours or shop numbers, are categories unless bands are asked for.
@@ -16,7 +16,7 @@ SEGMENT_TERMS = ("n", "weight", "error", "miss", "squared_error", "size", "relat
 
 
 @dataclass(frozen=True)
-class Cut:
+class Segmenter:
     """Splits rows by the value of an expression, or into bands that each end at an edge."""
 
     name: str
@@ -24,7 +24,7 @@ class Cut:
     edges: tuple[float, ...] | None = None
 
     @classmethod
-    def of(cls, values: pl.Series, bands: int | None) -> "Cut":
+    def of(cls, values: pl.Series, bands: int | None) -> "Segmenter":
         column = pl.col(values.name)
         known = values.to_physical().drop_nulls().to_numpy()
         known = known[np.isfinite(known)]

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.roles import LAST_FOLD, OWN, ROW
+from anygood.tally.bottom_k import BottomK, fingerprint, scramble
+from anygood.tally.first_pass import ERROR, SAMPLE_ROWS
 from anygood.tally.plan import Plan
 from anygood.tally.row_terms import row_terms
 from anygood.tally.screen import TEST, TRAIN, Counts, screen, weights
 from anygood.tally.segments import SEGMENT_TERMS, add_up
-from anygood.tally.smallest import Smallest, fingerprint, scramble
-from anygood.tally.survey import ERROR, SAMPLE_ROWS
-from anygood.tally.terms import Array, Pairs, Sums, centre_of
+from anygood.tally.terms import Pairs, Sums, centre_of
 
 BLOCK, IN_TEST, COUNT = OWN + "block", OWN + "in test", OWN + "count"
 
@@ -28,11 +29,11 @@ class Tally:
         self.totals: Counter[tuple[str, str]] = Counter()
         # By model and column.
         self.segments: dict[tuple[str, str], pl.DataFrame] = {}
-        self.samples = {part: Smallest(SAMPLE_ROWS) for part in (TRAIN, TEST)}
-        self.worst = {model: Smallest(plan.worst) for model in plan.roles.predicted}
+        self.samples = {part: BottomK(SAMPLE_ROWS) for part in (TRAIN, TEST)}
+        self.worst = {model: BottomK(plan.worst) for model in plan.roles.predicted}
         # Chosen by hash, so that the copies of a case, and the rows of a group, are kept or dropped together.
-        self.twins = Smallest(SAMPLE_ROWS, [IN_TEST])
-        self.groups = Smallest(SAMPLE_ROWS, [IN_TEST])
+        self.twins = BottomK(SAMPLE_ROWS, [IN_TEST])
+        self.groups = BottomK(SAMPLE_ROWS, [IN_TEST])
         self.period: list[Any] = []
         self.largest_miss: dict[tuple[str, str], float] = {}
 
@@ -117,5 +118,5 @@ class Tally:
         for mine, theirs in zip(self._selections(), other._selections(), strict=True):
             mine.merge(theirs)
 
-    def _selections(self) -> list[Smallest]:
+    def _selections(self) -> list[BottomK]:
         return [*self.samples.values(), *self.worst.values(), self.twins, self.groups]

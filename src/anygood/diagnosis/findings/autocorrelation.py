@@ -3,15 +3,15 @@
 import numpy as np
 import polars as pl
 
-from anygood.diagnosis.chance import ALPHA, clipped
 from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
+from anygood.diagnosis.significance import ALPHA, clipped
+from anygood.formatting import count, number
 from anygood.measures.distributions import f_tail
 from anygood.result import Finding
+from anygood.tally.bottom_k import KEY, fingerprint
 from anygood.tally.clock import TICK
+from anygood.tally.first_pass import ERROR, WEIGHT
 from anygood.tally.history import History
-from anygood.tally.smallest import KEY, fingerprint
-from anygood.tally.survey import ERROR, WEIGHT
-from anygood.words import count, number
 
 MATERIAL_CORRELATION, FEWEST_PAIRS = 0.25, 20
 

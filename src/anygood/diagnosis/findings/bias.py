@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from anygood.diagnosis.chance import ALPHA, clipped
+from anygood.arrays import Array
 from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
+from anygood.diagnosis.significance import ALPHA, clipped
+from anygood.formatting import percent
 from anygood.result import Finding
-from anygood.tally.terms import Array
-from anygood.words import percent
 
 # In units of the RMSE.
 MATERIAL_BIAS = 0.2

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from anygood.arrays import Array
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.diagnosis.findings.lucky_split import explained
 from anygood.diagnosis.findings.no_skill import lacks_skill
@@ -11,7 +12,7 @@ from anygood.diagnosis.search import Effect
 from anygood.measures.baselines import saving
 from anygood.result import Finding
 from anygood.tally.clock import moment
-from anygood.tally.terms import Array, Sums
+from anygood.tally.terms import Sums
 
 STEP = "Find out what changed then, and retrain on recent rows."
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from anygood.diagnosis.evidence import CannotRun, Evidence
+from anygood.formatting import number, percent
 from anygood.result import Finding, Severity
 from anygood.tally.screen import TRAIN
-from anygood.words import number, percent
 
 WARNING_SHARE, FEWEST_ROWS = 0.01, 20
 

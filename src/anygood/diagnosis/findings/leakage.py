@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 
 from anygood.diagnosis.evidence import CannotRun, Evidence
+from anygood.formatting import listing, percent
 from anygood.result import Finding, Severity
 from anygood.roles import LAST_FOLD
-from anygood.tally.smallest import KEY, Smallest, fingerprint
-from anygood.tally.survey import ERROR
+from anygood.tally.bottom_k import KEY, BottomK, fingerprint
+from anygood.tally.first_pass import ERROR
 from anygood.tally.tally import COUNT, IN_TEST
-from anygood.words import listing, percent
 
 MATERIAL_SHARE, FLATTERY, GROSS_FLATTERY, CLOSE = 0.01, 1.05, 1.25, 0.025
 IN_TRAINING = "in training"
@@ -47,7 +47,7 @@ def _answer_in_features(evidence: Evidence) -> Finding | None:
     return _leak("features", text, "Never train on these columns.", "info", columns=names)
 
 
-def _sides(kept: Smallest) -> tuple[pl.DataFrame, pl.DataFrame]:
+def _sides(kept: BottomK) -> tuple[pl.DataFrame, pl.DataFrame]:
     rows = kept.rows()
     if kept.limit is not None:
         rows = rows.filter(rows[KEY].to_numpy() < kept.limit)

@@ -1,8 +1,8 @@
 """The test rows are easier than the training rows, or this split is unusual."""
 
 from anygood.diagnosis.evidence import GAP, Evidence, Symptom
+from anygood.formatting import percent
 from anygood.result import Finding
-from anygood.words import percent
 
 RARE = 0.005
 

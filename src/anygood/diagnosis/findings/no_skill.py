@@ -4,9 +4,9 @@ import numpy as np
 
 from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
 from anygood.diagnosis.findings import outliers
+from anygood.formatting import number
 from anygood.measures.metrics import METRICS
 from anygood.result import Baseline, Estimate, Finding, Severity
-from anygood.words import number
 
 USEFUL_GAIN = 0.05
 # A gain this small is rounding, however sure.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from anygood.diagnosis.chance import ALPHA, CLIP, robust_scale
+from anygood.arrays import Array
 from anygood.diagnosis.evidence import FEWEST_TO_SEARCH, Evidence
+from anygood.diagnosis.significance import ALPHA, CLIP, robust_scale
+from anygood.formatting import cell, count, listing, number, percent
 from anygood.measures.sample import STANDS_FOR
 from anygood.result import Finding
 from anygood.roles import OWN, ROW
-from anygood.tally.terms import Array
-from anygood.words import cell, count, listing, number, percent
 
 MATERIAL_SHARE, FEW, SMALL_TABLE, BOTH_SIDES, NAMED = 0.2, 0.06, 30, 100, 20
 

@@ -1,8 +1,8 @@
 """The model does far better on the rows that it has seen."""
 
 from anygood.diagnosis.evidence import GAP, Evidence, Symptom
+from anygood.formatting import percent
 from anygood.result import Finding
-from anygood.words import percent
 
 # A flexible model earns its gap if it beats a plain one on unseen rows by this factor.
 BEATS = 1.02

@@ -5,8 +5,8 @@ import numpy as np
 from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
 from anygood.diagnosis.findings import bias
 from anygood.diagnosis.search import Effect
+from anygood.formatting import near, percent
 from anygood.result import Finding
-from anygood.words import near, percent
 
 
 def only_column(evidence: Evidence) -> str | None:

@@ -3,8 +3,8 @@
 import math
 
 from anygood.diagnosis.evidence import Evidence
+from anygood.formatting import count, percent
 from anygood.result import Finding
-from anygood.words import count, percent
 
 ENOUGH_ROWS, WANTED_PRECISION = 30, 0.2
 

@@ -3,8 +3,8 @@
 from anygood.diagnosis.candidates import Candidate
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.diagnosis.findings.shape import bend
+from anygood.formatting import listing, percent
 from anygood.result import Finding
-from anygood.words import listing, percent
 
 
 def find(evidence: Evidence) -> Finding | None:

@@ -6,8 +6,8 @@ import numpy as np
 
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.diagnosis.search import Effect
+from anygood.formatting import number, percent
 from anygood.result import Finding
-from anygood.words import number, percent
 
 
 def find(evidence: Evidence) -> Finding | None:

@@ -6,14 +6,14 @@ from functools import cached_property
 
 from matplotlib.axes import Axes
 
+from anygood.arrays import Array
+from anygood.formatting import Unit
 from anygood.judged import Judged
 from anygood.measures.curves import Timeline, timeline
 from anygood.measures.sample import Sample
 from anygood.rendering.numbers import score
 from anygood.result import About, Finding, ModelResult
 from anygood.tally.clock import ORDER
-from anygood.tally.terms import Array
-from anygood.words import Unit
 
 # In points. At this width the labels can still be read on a phone.
 WIDTH, HEIGHT = 380, 250

@@ -5,6 +5,7 @@ from math import isfinite
 
 from matplotlib.axes import Axes
 
+from anygood.formatting import percent
 from anygood.measures import curves
 from anygood.measures.baselines import toughest
 from anygood.measures.metrics import METRICS
@@ -14,7 +15,6 @@ from anygood.rendering.figures.marks import BLUE, GREY, INK, ORANGE
 from anygood.rendering.numbers import unit_of, with_unit
 from anygood.rendering.tables import difference
 from anygood.result import Rung
-from anygood.words import percent
 
 MOST_MODELS = 20
 # Errors that differ by more than this factor are drawn on a logarithmic axis.

@@ -3,12 +3,12 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from anygood.formatting import cell, listing, percent
 from anygood.measures import curves
 from anygood.rendering.figures import marks
 from anygood.rendering.figures.chart import Chart, Scene
 from anygood.rendering.figures.marks import BLUE, GREY, INK, ORANGE
 from anygood.rendering.numbers import to_places, with_unit
-from anygood.words import cell, listing, percent
 
 FEWEST_FOR_SHAPE, MOST_WORST, MOST_STEMS = 10, 15, 200
 SIGN = "Above zero the prediction was too low, below it too high."

@@ -13,11 +13,11 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.font_manager import findfont, fontManager, get_font
 from matplotlib.ticker import Formatter, MaxNLocator
 
+from anygood.arrays import Array
 from anygood.measures.curves import Profile, density, window
 from anygood.rendering.blocks import visible
 from anygood.rendering.terminal import cells, wrap
 from anygood.tally.clock import DAY
-from anygood.tally.terms import Array
 
 # Each colour on light and on dark paper. Blue and orange stay apart in every common kind of colour blindness.
 PALETTE = {

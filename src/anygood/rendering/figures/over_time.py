@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 
+from anygood.formatting import cell
 from anygood.measures import curves
 from anygood.rendering.figures import marks
 from anygood.rendering.figures.chart import Chart, Scene
 from anygood.rendering.figures.errors import SIGN, error_label
 from anygood.rendering.figures.marks import BLUE, INK, ORANGE
 from anygood.rendering.numbers import with_unit
-from anygood.words import cell
 
 
 def _averaged(scene: Scene, line: curves.Timeline) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from anygood.formatting import cell, listing
 from anygood.measures import curves
 from anygood.rendering.figures import marks
 from anygood.rendering.figures.chart import HEIGHT, Chart, Scene
@@ -12,7 +13,6 @@ from anygood.rendering.figures.errors import SIGN, error_label
 from anygood.rendering.figures.marks import BLUE, GREY, INK, ORANGE
 from anygood.rendering.numbers import with_unit
 from anygood.rendering.tables import largest_segments
-from anygood.words import cell, listing
 
 MOST_SEGMENTS, MOST_CATEGORIES = 24, 10
 # Up to this many rows show a pattern better as dots than as averages.

@@ -23,7 +23,7 @@ class Adds(Protocol):
 A = TypeVar("A", bound=Adds)
 
 
-class Source(Protocol):
+class Reducer(Protocol):
     @property
     def schema(self) -> pl.Schema: ...
 
@@ -42,7 +42,7 @@ def aligned(batch: pl.DataFrame, schema: pl.Schema, roles: Roles, side: str) -> 
 
 
 @dataclass(frozen=True)
-class LocalSource:
+class LocalReducer:
     roles: Roles
     schema: pl.Schema
     batches: Batches

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from anygood.arrays import Array
 from anygood.measures.distributions import f_tail
 from anygood.measures.intervals import FEWEST_BLOCKS
 from anygood.measures.sample import Sample
-from anygood.tally.smallest import fingerprint
-from anygood.tally.terms import Array
+from anygood.tally.bottom_k import fingerprint
 
 # The false-alarm rate that each search is allowed, before the floors on size.
 ALPHA = 0.003
@@ -28,7 +28,7 @@ def clipped(errors: Array) -> Array:
     return errors.clip(middle - reach, middle + reach)
 
 
-class Chance:
+class Significance:
     def __init__(self, sample: Sample) -> None:
         self.weight = sample.weight / sample.weight.sum()
         self.groups: Array | None = None

@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from anygood.roles import OWN, ROW, SPLIT, Roles
+from anygood.tally.bottom_k import BottomK, fingerprint, scramble
 from anygood.tally.screen import TEST, TRAIN, Counts, screen, weights
-from anygood.tally.smallest import Smallest, fingerprint, scramble
 
 SAMPLE_ROWS = 100_000
 HISTORY_CELLS = 250_000
@@ -15,13 +15,13 @@ WEIGHT, ACTUAL, ERROR = OWN + "weight", OWN + "actual", OWN + "error "
 PAST = "past"
 
 
-class Survey:
+class FirstPass:
     """`history` sums the rows of each series and time. It keeps whole series, and of a long one its latest stretch."""
 
     def __init__(self, roles: Roles) -> None:
         self.roles = roles
-        self.samples = {part: Smallest(SAMPLE_ROWS) for part in (TRAIN, TEST)}
-        self.history = {part: Smallest(HISTORY_CELLS, roles.when) for part in (TRAIN, PAST, TEST)}
+        self.samples = {part: BottomK(SAMPLE_ROWS) for part in (TRAIN, TEST)}
+        self.history = {part: BottomK(HISTORY_CELLS, roles.when) for part in (TRAIN, PAST, TEST)}
         self.totals: Counter[tuple[str, str]] = Counter()
 
     @property
@@ -59,7 +59,7 @@ class Survey:
             sums |= {ERROR + name: weight * (actual - pl.col(column)) for name, column in self.roles.predicted.items()}
         self.history[part].offer(rows.select(*self.roles.when, **sums), fingerprint(rows, self.roles.group))
 
-    def merge(self, other: "Survey") -> None:
+    def merge(self, other: "FirstPass") -> None:
         self.totals.update(other.totals)
         for mine, theirs in ((self.samples, other.samples), (self.history, other.history)):
             for part, kept in mine.items():

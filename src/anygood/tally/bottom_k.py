@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.roles import OWN, ROW
-from anygood.tally.terms import Array
 
 KEY = OWN + "key"
 
@@ -26,7 +26,7 @@ def fingerprint(rows: pl.DataFrame, columns: Sequence[str]) -> Array:
     return rows.select(columns).hash_rows(seed=1).to_numpy() if columns else np.zeros(rows.height, np.uint64)
 
 
-class Smallest:
+class BottomK:
     """Keeps the `size` rows with the smallest keys.
 
     Given `cells`, rows that agree in the key and those columns are summed into one, and among equal keys the largest
@@ -51,7 +51,7 @@ class Smallest:
         if sum(part.height for part in self.parts) > 1.5 * self.size or len(self.parts) > 64:
             self.rows()
 
-    def merge(self, other: "Smallest") -> None:
+    def merge(self, other: "BottomK") -> None:
         self.parts += other.parts
         self.limit = min((limit for limit in (self.limit, other.limit) if limit is not None), default=None)
         self.rows()

@@ -3,7 +3,19 @@
 import numpy as np
 import polars as pl
 
+from anygood.judging.about import Origin
+from anygood.judging.run import judge_trained
+from anygood.options import parse_options
+from anygood.report import Report
+
 NOTE = "These data are simulated: a made-up bakery chain, with a linear model fitted to its orders."
+
+
+def demo() -> Report:
+    """Judge a linear model of a simulated bakery chain's orders."""
+    costs = {"cost_over": 0.8, "cost_under": 1.5, "currency": "$"}
+    options = parse_options({"actual": "loaves", "unit": "loaves", "by": "region", "worst": 5, **costs})
+    return judge_trained(bakery_orders(), options, {}, Origin("simulated bakery orders", preface=NOTE))
 
 
 def bakery_orders(rows: int = 1_500) -> pl.DataFrame:

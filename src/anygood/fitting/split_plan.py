@@ -8,17 +8,17 @@ import numpy as np
 from anygood.errors import InputError
 from anygood.fitting.cases import Cases, joined
 from anygood.fitting.splits import MOST_FOLDS, Scheme, Split, hold_out, k_folds, scheme_of, splitter_folds, units
+from anygood.formatting import cell, count, listing
 from anygood.options import finite, one_of, whole
 from anygood.roles import SPLIT, Roles
 from anygood.training import SplitKind
-from anygood.words import cell, count, listing
 
 TEST_SIZE = 0.3
 LARGEST_TARGET = 1e150
 
 
 @dataclass(frozen=True)
-class Layout:
+class SplitPlan:
     kind: SplitKind
     # How to validate inside the training rows.
     scheme: Scheme
@@ -36,7 +36,7 @@ class Layout:
         return self.train if self.test is None else joined([self.train, self.test])
 
 
-def lay_out(everything: Cases, test_size: Any, seed: Any, split: Any, gap: Any, cv: Any) -> Layout:
+def lay_out(everything: Cases, test_size: Any, seed: Any, split: Any, gap: Any, cv: Any) -> SplitPlan:
     roles = everything.source.roles
     given = {"--test-size": test_size, "--split": split, "--gap": gap or None, "--cv": cv}
     seed, gap = whole(42 if seed is None else seed, "--seed", 0, 2**32 - 1), whole(gap, "--gap", 0) or 0
@@ -58,18 +58,18 @@ def lay_out(everything: Cases, test_size: Any, seed: Any, split: Any, gap: Any, 
         if not len(train) or not len(test):
             raise InputError(f"The split column marks no usable row as {'test' if len(train) else 'train'}. Mark some.")
         note = f"Trained on {count(len(train), 'row')} and tested on {len(test):,}, as the split column says."
-        return Layout("column", scheme, seed, 0, train, note, test)
+        return SplitPlan("column", scheme, seed, 0, train, note, test)
     if cv is not None:
         refuse("--cv sets the test rows", "--test-size")
     elif share == 0:
         refuse("--test-size 0 holds out no rows", "--split", "--gap")
         note = f"Fitted and judged on the same {count(len(cases), 'row')}, so the scores are optimistic."
-        return Layout("none", scheme, seed, 0, cases, note)
+        return SplitPlan("none", scheme, seed, 0, cases, note)
     if hasattr(cv, "split") and not isinstance(cv, str):
         refuse("The splitter sets the test rows", "--split", "--gap")
         folds = splitter_folds(cases, cv)
         note = f"Cross-validated in {count(len(folds), 'fold')} of {type(cv).__name__}."
-        return Layout(scheme_of(folds), scheme_of(folds), seed, 0, cases, note, folds=folds)
+        return SplitPlan(scheme_of(folds), scheme_of(folds), seed, 0, cases, note, folds=folds)
     if gap and scheme != "time":
         raise InputError("--gap counts periods, so it needs a split by time. Name the time column with --time.")
     placed = dated(cases) if scheme == "time" else cases
@@ -82,10 +82,10 @@ def lay_out(everything: Cases, test_size: Any, seed: Any, split: Any, gap: Any, 
         first = len(placed) - sum(len(fold.test) for fold in folds)
         untested = f" No fold tests the first {count(first, 'row')}." if first else ""
         note = f"Cross-validated in {len(folds)} folds, split {how}.{untested}{undated}"
-        return Layout(scheme, scheme, seed, gap, placed, note, folds=folds)
+        return SplitPlan(scheme, scheme, seed, gap, placed, note, folds=folds)
     once = hold_out(placed, scheme, share, seed, gap)
     note = f"Split {how}: {count(len(once.train), 'row')} to train, {len(once.test):,} to test"
-    return Layout(
+    return SplitPlan(
         scheme, scheme, seed, gap, once.train, f"{note}{_which(once.test, scheme)}.{undated}", once.test, share
     )
 

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.diagnosis.columns import Column
-from anygood.tally.terms import Array
 
 GLANCE, FEW_COLUMNS = 2_000, 5
 

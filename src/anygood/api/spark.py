@@ -11,14 +11,16 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, functions
 
 from anygood.errors import InputError
-from anygood.judged import Judged
 from anygood.judging.about import Origin
-from anygood.judging.judge import judge
+from anygood.judging.assemble import report_of
 from anygood.options import Options
 from anygood.reading import Input, Table, read_predictions
+from anygood.report import Report
 from anygood.roles import ROW, Roles
+from anygood.tally.plan import make_plan
+from anygood.tally.reducer import A, aligned
 from anygood.tally.screen import TEST, TRAIN
-from anygood.tally.source import A, aligned
+from anygood.tally.tally import Tally
 from anygood.training import Training
 
 HEAD_ROWS, BATCH_ROWS, TALLIES, MOST_LABELS = 2_000, 250_000, 2, 20
@@ -26,7 +28,7 @@ Typing = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 @dataclass(frozen=True)
-class SparkSource:
+class SparkReducer:
     roles: Roles
     schema: pl.Schema
     trained_columns: Sequence[str]
@@ -98,7 +100,7 @@ def _packed(tally: object) -> pa.RecordBatch:
     return pa.RecordBatch.from_pydict({"tally": [pickle.dumps(tally)]})
 
 
-def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) -> Judged:
+def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) -> Report:
     if model is not None or options.columns.model_column is not None:
         raise InputError("On Spark, give one column of predictions for each model: transform or pivot the table first.")
     if train is not None and not isinstance(train, DataFrame):
@@ -109,11 +111,11 @@ def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) ->
     if not roles.time and (options.season or options.horizon):
         raise InputError("A Spark table has no order of rows, so season and horizon need time.")
     tables = [table for table in (given.table, given.train) if table is not None]
-    source = SparkSource(
+    source = SparkReducer(
         roles, given.table.head.schema, tables[-1].head.columns, list(zip(frames, tables, strict=True))
     )
-    found = judge(source, roles, options, Training(), Origin("the Spark table", []))
-    return Judged(found.result, found.test, found.train, _no_rows, (), {})
+    tally = source.reduce(Tally(make_plan(source, roles, options)))
+    return report_of(tally, options, Training(), Origin("the Spark table"), _no_rows)
 
 
 def _read_heads(frames: list[DataFrame], options: Options) -> Input:

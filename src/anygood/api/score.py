@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.measures.metrics import METRICS, terms_of, value_of
-from anygood.tally.terms import TERMS, Array, Pairs, Sums, centre_of
+from anygood.tally.terms import TERMS, Pairs, Sums, centre_of
 
 # Small enough for a chunk's terms to stay in the processor's cache, and large enough that threads seldom wait.
 CHUNK = 131_072

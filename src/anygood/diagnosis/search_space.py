@@ -4,16 +4,16 @@ from functools import cached_property
 
 import polars as pl
 
-from anygood.diagnosis.answers import made_from_answer, reproducing
+from anygood.arrays import Array
 from anygood.diagnosis.candidates import Scanner
-from anygood.diagnosis.chance import Chance
 from anygood.diagnosis.columns import Column, calendar
+from anygood.diagnosis.derived_columns import made_from_answer, reproducing
+from anygood.diagnosis.significance import Significance
 from anygood.measures.sample import Sample
 from anygood.roles import OWN
-from anygood.tally.terms import Array
 
 
-class Scene:
+class SearchSpace:
     """The judged rows, then any training rows that were added to them. `known` says that the features are a model's."""
 
     def __init__(self, test: Sample, train: Sample | None, known: bool) -> None:
@@ -25,8 +25,8 @@ class Scene:
         self.pooled = train is not None
 
     @cached_property
-    def chance(self) -> Chance:
-        return Chance(self.sample)
+    def chance(self) -> Significance:
+        return Significance(self.sample)
 
     @cached_property
     def judged(self) -> Array:

@@ -1,0 +1,1 @@
+"""The ways in from Python, one to a file."""

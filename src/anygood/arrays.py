@@ -1,0 +1,7 @@
+"""The name of a NumPy array in annotations."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
