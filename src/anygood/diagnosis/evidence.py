@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.diagnosis.columns import Column
-from anygood.diagnosis.search import Search
-from anygood.diagnosis.search_space import SearchSpace
+from anygood.diagnosis.patterns.columns import Column
+from anygood.diagnosis.patterns.search import Search
+from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.diagnosis.simpler import Simpler, fit_simpler
 from anygood.formatting import Unit
 from anygood.measures.baselines import toughest

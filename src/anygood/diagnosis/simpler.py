@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.diagnosis.columns import MOST_LEVELS, Column, design
+from anygood.diagnosis.patterns.columns import MOST_LEVELS, Column, design
 from anygood.measures.sample import Sample
 
 MOST_ROWS, MOST_TERMS = 20_000, 500

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from anygood.diagnosis.search_space import SearchSpace
+from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.formatting import cell, count, listing
 from anygood.measures.intervals import FEWEST_BLOCKS
 from anygood.options import Options

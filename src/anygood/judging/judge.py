@@ -7,7 +7,7 @@ import numpy as np
 
 from anygood.diagnosis.checks import CHECKS, diagnose
 from anygood.diagnosis.evidence import GAP, Evidence
-from anygood.diagnosis.search_space import SearchSpace
+from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.diagnosis.verdict import verdict
 from anygood.errors import InputError
 from anygood.formatting import Unit, listing

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
-from anygood.diagnosis.significance import ALPHA, clipped
+from anygood.diagnosis.patterns.significance import ALPHA, clipped
 from anygood.formatting import count, number
 from anygood.measures.distributions import f_tail
 from anygood.result import Finding

@@ -4,7 +4,7 @@ import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
-from anygood.diagnosis.significance import ALPHA, clipped
+from anygood.diagnosis.patterns.significance import ALPHA, clipped
 from anygood.formatting import percent
 from anygood.result import Finding
 

@@ -8,7 +8,7 @@ from anygood.arrays import Array
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.diagnosis.findings.lucky_split import explained
 from anygood.diagnosis.findings.no_skill import lacks_skill
-from anygood.diagnosis.search import Effect
+from anygood.diagnosis.patterns.search import Effect
 from anygood.measures.baselines import saving
 from anygood.result import Finding
 from anygood.tally.clock import moment

@@ -4,7 +4,7 @@ import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis.evidence import FEWEST_TO_SEARCH, Evidence
-from anygood.diagnosis.significance import ALPHA, CLIP, robust_scale
+from anygood.diagnosis.patterns.significance import ALPHA, CLIP, robust_scale
 from anygood.formatting import cell, count, listing, number, percent
 from anygood.measures.sample import STANDS_FOR
 from anygood.result import Finding

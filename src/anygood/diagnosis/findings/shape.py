@@ -4,7 +4,7 @@ import numpy as np
 
 from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
 from anygood.diagnosis.findings import bias
-from anygood.diagnosis.search import Effect
+from anygood.diagnosis.patterns.search import Effect
 from anygood.formatting import near, percent
 from anygood.result import Finding
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from anygood.diagnosis.evidence import CannotRun, Evidence
-from anygood.diagnosis.search import RATIO
+from anygood.diagnosis.patterns.search import RATIO
 from anygood.result import Finding
 
 

@@ -1,8 +1,8 @@
 """The columns still predict the error, or a richer model does clearly better."""
 
-from anygood.diagnosis.candidates import Candidate
 from anygood.diagnosis.evidence import CannotRun, Evidence
 from anygood.diagnosis.findings.shape import bend
+from anygood.diagnosis.patterns.candidates import Candidate
 from anygood.formatting import listing, percent
 from anygood.result import Finding
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from anygood.diagnosis.evidence import CannotRun, Evidence
-from anygood.diagnosis.search import Effect
+from anygood.diagnosis.patterns.search import Effect
 from anygood.formatting import number, percent
 from anygood.result import Finding
 

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.diagnosis.columns import Column, design
+from anygood.diagnosis.patterns.columns import Column, design
 
 FEWEST_ROWS, PAIRED_COLUMNS, PRODUCT_WORK, KNOTS = 12, 5, 4e8, 7
 Basis = Callable[[], list[Array]]

@@ -5,10 +5,10 @@ from functools import cached_property
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.diagnosis.candidates import Scanner
-from anygood.diagnosis.columns import Column, calendar
-from anygood.diagnosis.derived_columns import made_from_answer, reproducing
-from anygood.diagnosis.significance import Significance
+from anygood.diagnosis.patterns.candidates import Scanner
+from anygood.diagnosis.patterns.columns import Column, calendar
+from anygood.diagnosis.patterns.derived_columns import made_from_answer, reproducing
+from anygood.diagnosis.patterns.significance import Significance
 from anygood.measures.sample import Sample
 from anygood.roles import OWN
 

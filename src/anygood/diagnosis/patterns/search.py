@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.diagnosis.candidates import Candidate, Scanner
-from anygood.diagnosis.columns import Column
-from anygood.diagnosis.significance import ALPHA, Significance, clipped
+from anygood.diagnosis.patterns.candidates import Candidate, Scanner
+from anygood.diagnosis.patterns.columns import Column
+from anygood.diagnosis.patterns.significance import ALPHA, Significance, clipped
 
 ROUNDS = 4
 # What is large enough to matter: a share of the errors' variance, a shift in deviations, a ratio of sizes.

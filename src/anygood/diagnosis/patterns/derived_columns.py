@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.diagnosis.columns import Column
+from anygood.diagnosis.patterns.columns import Column
 
 GLANCE, FEW_COLUMNS = 2_000, 5
 

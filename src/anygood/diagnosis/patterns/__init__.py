@@ -1,0 +1,1 @@
+"""The search for patterns in a model's errors."""
