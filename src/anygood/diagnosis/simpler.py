@@ -6,10 +6,21 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.diagnosis.patterns.columns import MOST_LEVELS, Column, design
+from anygood.diagnosis.patterns.columns import MAX_LEVELS, Column, design
 from anygood.measures.sample import Sample
 
-MOST_ROWS, MOST_TERMS = 20_000, 500
+# A yardstick needs no more rows than this on each side.
+MAX_ROWS = 20_000
+# The work grows with the square of the terms.
+MAX_TERMS = 500
+# Fewer training rows give no estimate of the error to expect.
+MIN_ROWS = 5
+# With so few terms a parabola is just as plain as a line.
+MAX_TERMS_TO_SQUARE = 2
+# For standardised terms these run, in half decades, from plain least squares to nearly the mean.
+SHRINKAGES = np.logspace(-6, 2, 17)
+# A fit that uses up every row must expect a huge error, and not divide by 0.
+MIN_UNSPENT_SHARE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -23,31 +34,58 @@ class Simpler:
 
 def fit_simpler(train: Sample, test: Sample, model: str, features: list[str]) -> Simpler | None:
     """Fit least squares, with as much shrinkage as generalised cross-validation asks for."""
-    train, test = (
-        part.where(np.arange(part.rows.height) % (part.rows.height // MOST_ROWS + 1) == 0) for part in (train, test)
-    )
-    known = [name for name in features if train.rows[name].null_count() < train.rows.height]
-    columns = [c for name in known if (c := Column.of(pl.concat([train.rows[name], test.rows[name]])))]
-    terms, n = design(columns, MOST_LEVELS)[0][:MOST_TERMS].astype(float), train.rows.height
-    if not len(terms) or n < 5:
+    train, test = _thinned(train), _thinned(test)
+    terms = _terms(train.rows, test.rows, features)
+    if not len(terms) or train.rows.height < MIN_ROWS:
         return None
     name = "a least-squares line"
-    if len(terms) <= 2:
-        # With so few columns a parabola is just as plain.
-        terms, name = np.vstack([terms, terms**2]), "a least-squares parabola"
-    weight = train.weight / train.weight.sum()
-    terms -= (terms[:, :n] @ weight)[:, None]
-    mean = weight @ train.actual
-    strengths, directions = np.linalg.eigh((terms[:, :n] * weight) @ terms[:, :n].T)
-    pulls = directions.T @ (terms[:, :n] @ (weight * (train.actual - mean)))
-
-    def attempt(shrinkage: float) -> tuple[float, Array]:
-        predicted = mean + directions @ (pulls / (strengths + shrinkage)) @ terms
-        spent = (1 + (strengths / (strengths + shrinkage)).sum()) / n
-        return float(np.sqrt(weight @ (train.actual - predicted[:n]) ** 2) / max(1 - spent, 1e-9)), predicted[n:]
-
-    expected, predicted = min(map(attempt, np.logspace(-6, 2, 17)), key=lambda each: each[0])
-    simple, ours = (
-        np.average((test.actual - p) ** 2, weights=test.weight) ** 0.5 for p in (predicted, test.predicted(model))
+    if len(terms) <= MAX_TERMS_TO_SQUARE:
+        name = "a least-squares parabola"
+        terms = np.vstack([terms, terms**2])
+    predicted, expected_rmse = _ridge(terms, train.actual, train.weight / train.weight.sum())
+    rmse = _rmse(test, predicted)
+    return Simpler(
+        name=name,
+        against_model=float(rmse / _rmse(test, test.predicted(model))),
+        hardship=float(rmse / expected_rmse) if expected_rmse else 1.0,
     )
-    return Simpler(name, float(simple / ours), float(simple / expected) if expected else 1.0)
+
+
+def _thinned(sample: Sample) -> Sample:
+    rows = sample.rows.height
+    return sample.where(np.arange(rows) % (rows // MAX_ROWS + 1) == 0)
+
+
+def _terms(train: pl.DataFrame, test: pl.DataFrame, features: list[str]) -> Array:
+    """Give a line for each term, over the training rows and then the test rows."""
+    known = [name for name in features if train[name].null_count() < train.height]
+    columns = [column for name in known if (column := Column.of(pl.concat([train[name], test[name]])))]
+    terms, _ = design(columns, MAX_LEVELS)
+    return terms[:MAX_TERMS].astype(float)
+
+
+def _ridge(terms: Array, actual: Array, weight: Array) -> tuple[Array, float]:
+    """Fit on the first rows, which have an actual value. Give the others' predictions, and the RMSE to expect.
+
+    That RMSE is the root of the generalised cross-validation score (Golub, Heath and Wahba, 1979), at its lowest.
+    """
+    rows, mean = len(actual), weight @ actual
+    terms = terms - (terms[:, :rows] @ weight)[:, None]
+    trained, tested = terms[:, :rows], terms[:, rows:]
+    variances, directions = np.linalg.eigh((trained * weight) @ trained.T)
+    covariances = directions.T @ (trained @ (weight * (actual - mean)))
+
+    def slopes(shrinkage: float) -> Array:
+        return np.asarray(directions @ (covariances / (variances + shrinkage)))
+
+    def expected_rmse(shrinkage: float) -> float:
+        errors = actual - (mean + slopes(shrinkage) @ trained)
+        effective_terms = 1 + (variances / (variances + shrinkage)).sum()
+        return float(np.sqrt(weight @ errors**2) / max(1 - effective_terms / rows, MIN_UNSPENT_SHARE))
+
+    best = min(SHRINKAGES, key=expected_rmse)
+    return mean + slopes(best) @ tested, expected_rmse(best)
+
+
+def _rmse(sample: Sample, predicted: Array) -> np.float64:
+    return np.float64(np.average((sample.actual - predicted) ** 2, weights=sample.weight) ** 0.5)

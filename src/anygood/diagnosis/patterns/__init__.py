@@ -1,1 +1,1 @@
-"""The search for patterns in a model's errors."""
+"""The search for patterns in a model's errors. `search.py` states the method, and is the place to start reading."""

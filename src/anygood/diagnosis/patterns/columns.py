@@ -11,12 +11,31 @@ from anygood.arrays import Array
 from anygood.formatting import cell, listing
 from anygood.measures.scores import span
 
-BINS, FEW_VALUES, MOST_LEVELS, PAIR_LEVELS = 12, 24, 250, 12
-# Bin edges and scales are taken from about this many rows.
-GLANCE = 4_000
+# Twelve equal bins hold halves, thirds and quarters as ranges.
+BINS = 12
+# Up to this many distinct numbers, such as the hours of a day, get a bin each.
+MAX_DISTINCT_VALUES = 24
+# A bin's code must fit in one byte.
+MAX_LEVELS = 250
+# Rarer levels are lumped together, so that a column of names has no levels at all.
+MIN_LEVEL_ROWS = 3
+# Only the commonest levels are crossed with another column, since the crossings multiply.
+MAX_CROSSED_LEVELS = 12
+# A number column with up to this many bins has so few ranges that all are crossed.
+MAX_CROSSED_BINS = 5
+# Any other is crossed by its halves and thirds.
+CROSSED_QUANTILES = (0, 1 / 3, 1 / 2, 2 / 3, 1)
+# Bin edges and scales are taken from about this many rows, which places an edge within a percentile.
+EDGE_ROWS = 4_000
+# One value in this many, at each end, is drawn in before the scale is taken, so that no wild one sets it.
+WINSORISED_ONE_IN = 200
+# Standardised values stop at this many deviations, so that no row decides a curve.
+MAX_DEVIATIONS = 6
+# Within fewer calendar years, a month cannot be told from a change over time.
+MIN_YEARS_FOR_MONTHS = 3
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Column:
     """`codes` gives each row's bin. The last bin holds the blanks of a number column, or a category's rare values."""
 
@@ -35,39 +54,8 @@ class Column:
     def of(cls, series: pl.Series) -> "Column | None":
         """Bin a column, unless it is constant or names each row."""
         if series.dtype.is_numeric() or series.dtype.is_temporal():
-            return cls._of_numbers(series)
-        counts = series.value_counts(name=series.name + " count")
-        counts = counts.sort(counts.columns[::-1], descending=[True, False]).head(MOST_LEVELS)
-        levels = [level for level, n in counts.iter_rows() if n >= 3]
-        if not levels or counts.height < 2:
-            return None
-        text, names = series.cast(pl.String), pl.Series(levels, dtype=series.dtype).cast(pl.String)
-        codes = text.cast(pl.Enum(names.drop_nulls()), strict=False).to_physical().cast(pl.Int64)
-        levels.sort(key=lambda level: level is None)
-        codes = codes.fill_null(len(levels)) - (series.is_null() & (None in levels)).cast(pl.Int64)
-        return cls(series, codes.cast(pl.UInt8).to_numpy(), len(levels) + 1, levels=tuple(levels))
-
-    @classmethod
-    def _of_numbers(cls, series: pl.Series) -> "Column | None":
-        values = series.to_physical().cast(pl.Float64).to_numpy()
-        known = np.isfinite(values)
-        whole = bool(known.all())
-        some = values if whole else values[known]
-        if not len(some) or (some.min() == some.max() and whole):
-            return None
-        some = np.sort(np.r_[some[:: len(some) // GLANCE + 1], some.min(), some.max()] if len(some) > GLANCE else some)
-        edges = np.unique(some)
-        if len(edges) > FEW_VALUES:
-            edges = np.unique(some[np.arange(1, BINS + 1) * len(some) // BINS - 1])
-        small = np.zeros(len(values), np.uint8)
-        for edge in edges[:-1]:
-            small += values > edge
-        low, high = some[len(some) // 200], some[-1 - len(some) // 200]
-        core = some.clip(low, high) if low < high else some
-        standard = ((values - core.mean()) / (core.std() or 1)).clip(-6, 6).astype(np.float32)
-        if not whole:
-            small[~known], standard[~known] = len(edges), 0
-        return cls(series, small, len(edges) + 1, standard)
+            return _number_column(series)
+        return _category_column(series)
 
     @cached_property
     def counts(self) -> Array:
@@ -75,33 +63,97 @@ class Column:
 
     @cached_property
     def slices(self) -> Array:
-        """The sets of bins that make a slice worth naming: one level, a range, or the blanks."""
+        """The sets of bins that make a slice worth naming, one to a line: a level, a range, or the blanks."""
+        each_bin = np.eye(self.bins)
         if self.values is None:
-            return np.eye(self.bins)[:-1]
-        return np.vstack([self._ranges(np.arange(self.bins)), np.eye(self.bins)[-1]])
+            return each_bin[:-1]
+        return np.vstack([self._ranges(np.arange(self.bins)), each_bin[-1]])
 
     @cached_property
     def broad_slices(self) -> Array:
         """Fewer and larger ones, to cross with another column's."""
-        if self.values is None or self.bins <= 5:
-            return self.slices[:PAIR_LEVELS]
-        below = np.r_[0, np.cumsum(self.counts[:-1])]
-        cuts = np.abs(below - below[-1] * np.array([0, 1 / 3, 1 / 2, 2 / 3, 1])[:, None]).argmin(axis=1)
-        return self._ranges(np.unique(cuts))
+        if self.values is None or self.bins <= MAX_CROSSED_BINS:
+            return self.slices[:MAX_CROSSED_LEVELS]
+        rows_below = np.r_[0, np.cumsum(self.counts[:-1])]
+        wanted = rows_below[-1] * np.array(CROSSED_QUANTILES)
+        nearest_cuts = np.abs(rows_below - wanted[:, None]).argmin(axis=1)
+        return self._ranges(np.unique(nearest_cuts))
 
     def _ranges(self, cuts: Array) -> Array:
+        """The bins from each cut up to each later one. The range of all numbers is left empty."""
         start, end = (cuts[side][:, None] for side in np.triu_indices(len(cuts), 1))
         bins = np.arange(self.bins)
         return ((start <= bins) & (bins < end) & (end - start < self.bins - 1)).astype(float)
 
     def describe(self, chosen: Array) -> tuple[str, dict[str, Any]]:
         """Name a slice, in words and as data."""
-        if self.values is None or chosen[-1]:
-            values = [self.levels[code] for code in np.flatnonzero(chosen)] if self.values is None else [None]
-            return f"{self.name} is {listing(map(cell, values), last='or')}", {"column": self.name, "values": values}
+        if self.values is None:
+            return self._describe_values([self.levels[code] for code in np.flatnonzero(chosen)])
+        if chosen[-1]:
+            return self._describe_values([None])
         inside = self.series.filter(chosen[self.codes] > 0)
         low, high = inside.min(), inside.max()
         return f"{self.name} is {span(low, high)}", {"column": self.name, "low": low, "high": high}
+
+    def _describe_values(self, values: list[Any]) -> tuple[str, dict[str, Any]]:
+        return f"{self.name} is {listing(map(cell, values), last='or')}", {"column": self.name, "values": values}
+
+
+def _category_column(series: pl.Series) -> Column | None:
+    """Number the levels from the commonest. A blank that is common enough comes after them."""
+    counts = series.value_counts(name=series.name + " count")
+    counts = counts.sort(counts.columns[::-1], descending=[True, False]).head(MAX_LEVELS)
+    levels = [level for level, rows in counts.iter_rows() if rows >= MIN_LEVEL_ROWS]
+    if not levels or counts.height < 2:
+        return None
+    levels.sort(key=lambda level: level is None)
+    names = pl.Series(levels, dtype=series.dtype).cast(pl.String).drop_nulls()
+    codes = series.cast(pl.String).cast(pl.Enum(names), strict=False).to_physical().cast(pl.UInt8)
+    codes = codes.fill_null(len(levels))
+    if None in levels:
+        codes = codes.set(series.is_null(), levels.index(None))
+    return Column(series=series, codes=codes.to_numpy(), bins=len(levels) + 1, levels=tuple(levels))
+
+
+def _number_column(series: pl.Series) -> Column | None:
+    values = series.to_physical().cast(pl.Float64).to_numpy()
+    known = np.isfinite(values)
+    complete = bool(known.all())
+    finite = values if complete else values[known]
+    if not len(finite) or (complete and finite.min() == finite.max()):
+        return None
+    ordered = _ordered_sample(finite)
+    edges = _upper_edges(ordered)
+    # For so few edges, a comparison with each is faster than a binary search.
+    codes = np.zeros(len(values), np.uint8)
+    for edge in edges[:-1]:
+        codes += values > edge
+    standardised = _standardised(values, ordered)
+    if not complete:
+        codes[~known] = len(edges)
+        standardised[~known] = 0
+    return Column(series=series, codes=codes, bins=len(edges) + 1, values=standardised)
+
+
+def _ordered_sample(values: Array) -> Array:
+    if len(values) > EDGE_ROWS:
+        values = np.r_[values[:: len(values) // EDGE_ROWS + 1], values.min(), values.max()]
+    return np.sort(values)
+
+
+def _upper_edges(ordered: Array) -> Array:
+    distinct = np.unique(ordered)
+    if len(distinct) <= MAX_DISTINCT_VALUES:
+        return distinct
+    return np.unique(ordered[np.arange(1, BINS + 1) * len(ordered) // BINS - 1])
+
+
+def _standardised(values: Array, ordered: Array) -> Array:
+    tail = len(ordered) // WINSORISED_ONE_IN
+    low, high = ordered[tail], ordered[-1 - tail]
+    core = ordered.clip(low, high) if low < high else ordered
+    scores: Array = (values - core.mean()) / (core.std() or 1)
+    return scores.clip(-MAX_DEVIATIONS, MAX_DEVIATIONS).astype(np.float32)
 
 
 def calendar(series: pl.Series) -> list[pl.Series]:
@@ -109,21 +161,27 @@ def calendar(series: pl.Series) -> list[pl.Series]:
     parts = [series.dt.strftime("%A").alias(f"weekday of {series.name}")]
     if series.dtype == pl.Datetime:
         parts.append(series.dt.hour().alias(f"hour of {series.name}"))
-    if series.dt.year().n_unique() > 2:
+    if series.dt.year().n_unique() >= MIN_YEARS_FOR_MONTHS:
         parts.append(series.dt.strftime("%B").alias(f"month of {series.name}"))
     return parts
 
 
-def design(columns: list[Column], most_levels: int) -> tuple[Array, list[Column]]:
-    """Stack the number columns and the indicators of common levels. Each row comes with its column."""
-    rows: list[tuple[Array, Column]] = []
+def design(columns: list[Column], max_levels: int) -> tuple[Array, list[Column]]:
+    """Stack the number columns and the indicators of common levels. Each line comes with its column."""
+    lines: list[Array] = []
+    owners: list[Column] = []
     for column in columns:
-        if column.values is not None:
-            rows.append((column.values, column))
-            continue
-        for code in range(min(most_levels, int(np.count_nonzero(column.counts)) - 1)):
-            share = column.counts[code] / len(column.codes)
-            rows.append(
-                (((column.codes == code) - np.float32(share)) / np.float32((share * (1 - share)) ** 0.5), column)
-            )
-    return np.array([values for values, _ in rows], np.float32), [column for _, column in rows]
+        own = _indicators(column, max_levels) if column.values is None else [column.values]
+        lines += own
+        owners += [column] * len(own)
+    return np.array(lines, np.float32), owners
+
+
+def _indicators(column: Column, max_levels: int) -> list[Array]:
+    """Standardise an indicator of each common level. The last filled bin gets none, as the others determine it."""
+    lines = []
+    for code in range(min(max_levels, int(np.count_nonzero(column.counts)) - 1)):
+        share = column.counts[code] / len(column.codes)
+        deviation = (share * (1 - share)) ** 0.5
+        lines.append(((column.codes == code) - np.float32(share)) / np.float32(deviation))
+    return lines

@@ -1,217 +1,271 @@
-"""Takes the strongest pattern out of the errors and looks again: first in their direction, then in their size."""
+"""Takes the strongest pattern out of the errors and looks again: first in their direction, then in their size.
 
-from collections.abc import Iterator
+The method is forward stagewise regression on the errors. One round has five steps:
+
+1. Clip the errors at a few robust deviations (`significance.clipped`).
+2. Scan for the best candidate of each kind (`slices`, `changes`, `curves` and `products`).
+3. Fit the candidates by weighted least squares, and rank them by the variance that they explain, less Schwarz's
+   penalty for their terms (`selection`).
+4. Take the first that is large enough to matter, and whose F test, which allows for groups and time
+   (`significance`), stays below ALPHA under Bonferroni's bound for all the patterns that it was the best of.
+5. Take it out, so that one cause gives one effect: subtract a pattern in direction, and divide by one in size.
+
+Patterns in size are sought by regressing on the sizes of the errors, as in the tests of Glejser (1969) and of Brown
+and Forsythe (1974). No scan uses the actual value, along which even a perfect model's errors lean.
+"""
+
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.diagnosis.patterns.candidates import Candidate, Scanner
+from anygood.diagnosis.patterns.candidates import Aspect, Candidate, PatternKind
 from anygood.diagnosis.patterns.columns import Column
-from anygood.diagnosis.patterns.significance import ALPHA, Significance, clipped
+from anygood.diagnosis.patterns.curves import fans
+from anygood.diagnosis.patterns.scanner import Scanner
+from anygood.diagnosis.patterns.selection import (
+    MIN_CURVE_SHARE,
+    MIN_SIZE_RATIO,
+    Searcher,
+    Selected,
+    strongest_in_direction,
+    strongest_in_size,
+)
+from anygood.diagnosis.patterns.significance import ALPHA, Significance, clipped, quick_median
+from anygood.diagnosis.patterns.weighted import centred, excess_share, mean_square, mean_within, regress
 
-ROUNDS = 4
-# What is large enough to matter: a share of the errors' variance, a shift in deviations, a ratio of sizes.
-CURVE_SHARE, JOINT_SHARE, SLICE_SHARE, SHIFT, RATIO = 0.04, 0.10, 0.02, 0.4, 1.4
-# Between patterns that explain about as much, the one that is simpler to act on gets the benefit of the doubt.
-FAVOUR = {"shape": 1.05, "spread": 1.3, "drift": 1.25}
-Kind = Literal["bias", "size"]
+# A reader can act on only a few patterns, and each round is a full scan.
+DIRECTION_ROUNDS = 4
+# Patterns in size matter less: they can be planned for, but not removed.
+SIZE_ROUNDS = 3
+# Clipping hides part of a large effect, so it is taken out in up to this many steps.
+MAX_REMOVAL_STEPS = 20
+# A step that explains no more than this share of the variance leaves nothing for a later round to find.
+SETTLED_SHARE = 0.002
+# The mean of fewer rows is too noisy to stand for a group's own level.
+MIN_GROUP_ROWS = 5
+# Once directions explain all but this share of the variance, the rest is the misfit of their forms.
+MIN_SCATTER_SHARE = 1e-3
+# With this many rows a fan is taken out as a cubic, so that no slice inherits what a line would leave.
+MIN_ROWS_FOR_CUBIC_FAN = 300
+# A fitted root of a size is kept above this share of the mean, so that no error is divided by nearly 0.
+MIN_ROOT_FACTOR = 0.2
+# A fan that a missed term explains gets a second look, so it must pass a stricter test.
+HIDDEN_FAN_ALPHA = ALPHA / 10
+# It must also be wider: about twofold.
+HIDDEN_FAN_RATIO = MIN_SIZE_RATIO**2
+RATIO = MIN_SIZE_RATIO
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Effect:
+    """A pattern that the search found."""
+
     pattern: Candidate
-    kind: Kind
+    aspect: Aspect
     # The part of each error that it explains, or the factor by which it changes each error's size.
     fitted: Array
     # Of the squared error: what removing it would save, or what its rows hold beyond their fair share.
     share: float
+    # Its p-value, allowing for the search.
     chance: float
 
+    @property
+    def kind(self) -> str:
+        return "bias" if self.aspect is Aspect.DIRECTION else "size"
 
-class Search:
-    """`effects` are what was found. `rest` is the errors without the biases, and `even` also without the sizes."""
 
-    def __init__(self, error: Array, prediction: Column | None, scanner: Scanner, chance: Significance) -> None:
-        self.error, self.prediction, self.scanner, self.chance = error, prediction, scanner, chance
-        self.weight = chance.weight
-        self.rows = 1 / (self.weight @ self.weight)
-        self.effects: list[Effect] = []
-        self.rest = error
-        self.variance = self._centre(clipped(error))[1]
-        for _ in range(ROUNDS):
-            if not self._take_bias():
-                break
-        self.even = self._scatter(self.rest)
-        for _ in range(ROUNDS - 1):
-            if not self._take_size():
-                break
-        if (missed := self.found("underfit")) and not self.found("spread"):
-            self._take_fan(self.rest + sum(effect.fitted for effect in missed))
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Patterns:
+    """What the search found in one model's errors, and what it left of them."""
 
-    def _scatter(self, errors: Array) -> Array:
-        errors = errors - float(np.median(errors[:: len(errors) // 10_000 + 1]))
-        groups = self.chance.groups
-        if groups is not None and len(errors) >= 5 * (groups.max() + 1):
-            # A group that is off as a whole is no sign that its rows scatter more.
-            sizes = np.bincount(groups)
-            errors -= np.where(sizes >= 5, np.bincount(groups, clipped(errors)) / sizes, 0)[groups]
-        return errors
+    searcher: Searcher
+    # In the order found.
+    effects: list[Effect]
+    # The errors without the patterns in direction.
+    rest: Array
+    # The same, centred and without the patterns in size.
+    even: Array
 
-    def found(self, code: str) -> list[Effect]:
-        return sorted((each for each in self.effects if each.pattern.code == code), key=lambda each: -each.share)
+    @property
+    def weight(self) -> Array:
+        return self.searcher.weight
+
+    @property
+    def variance(self) -> float:
+        """The variance of the clipped errors, before anything was taken out."""
+        return self.searcher.variance
+
+    @property
+    def prediction(self) -> Column | None:
+        return self.searcher.prediction
+
+    @property
+    def scanner(self) -> Scanner:
+        return self.searcher.scanner
+
+    def found(self, kind: PatternKind | str, aspect: Aspect | None = None) -> list[Effect]:
+        """List the effects of one kind, largest first."""
+        if isinstance(kind, str):
+            return sorted((each for each in self.effects if each.pattern.code == kind), key=lambda each: -each.share)
+        return _of_kind(self.effects, kind, aspect)
+
+    def mean(self, values: Array, rows: Array) -> float:
+        return mean_within(values, rows, self.weight)
+
+    def sides(self, pattern: Candidate) -> list[Array]:
+        """The rows that a pattern compares: inside and outside, or thirds of the predictions."""
+        return self.searcher.sides(pattern)
 
     @cached_property
-    def shape(self) -> Effect | None:
-        """The pattern along the prediction, in the errors as they are.
+    def along_prediction(self) -> Effect | None:
+        """The pattern in direction along the prediction, in the errors as they are.
 
         Taking out a column that the prediction resembles leaves a tilt that the errors themselves do not have.
         """
-        if not (effects := self.found("shape")):
+        if not (effects := _of_kind(self.effects, PatternKind.PREDICTION, Aspect.DIRECTION)):
             return None
-        if effects[0] is self.effects[0]:
-            return effects[0]
-        fitted = self._fit(effects[0].pattern.basis(), self._centre(clipped(self.error))[0])[0]
-        gain = float(self.weight @ fitted**2)
-        if gain < CURVE_SHARE * self.variance or self.weight @ (fitted * effects[0].fitted) <= 0:
+        effect = effects[0]
+        if effect is self.effects[0]:
+            return effect
+        fitted, _ = regress(centred(clipped(self.searcher.error), self.weight), effect.pattern.basis, self.weight)
+        gain = mean_square(fitted, self.weight)
+        same_way = self.weight @ (fitted * effect.fitted) > 0
+        if gain < MIN_CURVE_SHARE * self.variance or not same_way:
             return None
-        return replace(effects[0], fitted=fitted, share=gain / float(self.weight @ self.error**2))
+        return replace(effect, fitted=fitted, share=gain / self.searcher.squared_error)
 
-    def mean(self, values: Array, rows: Array) -> float:
-        return float((self.weight * values) @ rows / (self.weight @ rows))
 
-    def _centre(self, values: Array) -> tuple[Array, float]:
-        values = values - self.weight @ values
-        return values, float(self.weight @ values**2)
+class Search(Patterns):
+    """The result of `find_patterns`, under the names that the findings use."""
 
-    def _fit(self, basis: list[Array], values: Array) -> tuple[Array, int]:
-        terms = np.array(basis, float)
-        terms -= (terms @ self.weight)[:, None]
-        weighted = terms * self.weight
-        slopes, _, rank, _ = np.linalg.lstsq(weighted @ terms.T, weighted @ values, 1e-10)
-        return slopes @ terms, max(1, int(rank))
+    def __init__(self, error: Array, prediction: Column | None, scanner: Scanner, chance: Significance) -> None:
+        super().__init__(**vars(find_patterns(error, prediction, scanner, chance)))
 
-    def _candidates(self, values: Array, price: float, offset: float | None) -> Iterator[Candidate | None]:
-        scanner, pull, along = self.scanner, self.weight * values, self.prediction
-        sums = {column: scanner.sums(column, pull) for column in scanner.columns}
-        yield from scanner.slices(sums, pull, offset)
-        if self.chance.periods is not None:
-            yield from scanner.step(self.chance.periods, pull, offset is None)
-        if offset is None:
-            yield from self._fans(along) if along else ()
-            return
-        if along:
-            yield scanner.curve("shape", along, scanner.sums(along, pull), price, 1)
-        curves = [scanner.curve("underfit", column, sums[column], price, 3 * len(sums)) for column in scanner.terms]
-        yield from sorted(filter(None, curves), key=lambda curve: -curve.gain)[:3]
-        yield from scanner.products(pull)
+    @property
+    def shape(self) -> Effect | None:
+        return self.along_prediction
 
-    def _strongest(self, values: Array, kind: Kind) -> tuple[Candidate, Array, float] | None:
-        """Of the patterns that are both large enough and beyond chance, pick the one that explains most."""
-        offset = float(self.weight @ values) if kind == "bias" else None
-        values, variance = self._centre(values)
-        if variance <= (1e-9 * self.variance if kind == "bias" else 0):
-            return None
-        price, best, most = variance * np.log(self.rows) / self.rows, None, -np.inf
-        least = SLICE_SHARE / 2 * self.variance if kind == "bias" else 0.001 * variance
-        for pattern in self._candidates(values, price, offset):
-            if pattern is None or pattern.gain < max(least, 6 * variance / self.rows):
-                continue
-            fitted, terms = self._fit(pattern.basis(), values)
-            gain, terms = float(self.weight @ fitted**2), pattern.terms or terms
-            worth = gain * FAVOUR.get(pattern.code, 0.8 if pattern.form in ("levels", "together") else 1)
-            worth -= price * (1 - gain / variance) * (terms + len(pattern.columns[1:2]))
-            real = gain - (variance - gain) * terms / self.rows
-            if worth > most and (
-                self._biased(pattern, values, real) if kind == "bias" else self._uneven(pattern, self._sizes)
-            ):
-                chance = self.chance.of(fitted, values, values - fitted, terms, kind == "size") * pattern.searches
-                if chance < ALPHA * (2 if kind == "size" and pattern.form == "slice" else 1):
-                    best, most = (pattern, fitted, chance), worth
-        return best
 
-    def _biased(self, pattern: Candidate, values: Array, gain: float) -> bool:
-        if pattern.inside is None:
-            return gain >= (JOINT_SHARE if pattern.form == "together" else CURVE_SHARE) * self.variance
-        shift = self.mean(values, pattern.inside) - self.mean(values, ~pattern.inside)
-        return gain >= SLICE_SHARE * self.variance and shift**2 >= SHIFT**2 * self.variance
+def find_patterns(error: Array, prediction: Column | None, scanner: Scanner, significance: Significance) -> Patterns:
+    """Search one model's errors. `prediction` is None if it is the same for every row."""
+    weight = significance.weight
+    searcher = Searcher(
+        error=error,
+        prediction=prediction,
+        scanner=scanner,
+        significance=significance,
+        variance=mean_square(centred(clipped(error), weight), weight),
+    )
+    directions, rest = _take_directions(searcher)
+    sizes, even = _take_sizes(searcher, rest)
+    effects = [*directions, *sizes]
+    if fan := _hidden_fan(searcher, effects, rest):
+        effects.append(fan)
+    return Patterns(searcher=searcher, effects=effects, rest=rest, even=even)
 
-    def sides(self, pattern: Candidate) -> list[Array]:
-        """The rows that a pattern in size compares: inside and outside, or thirds of the predictions."""
-        if pattern.inside is not None:
-            return [pattern.inside, ~pattern.inside]
-        column = pattern.columns[0]
-        mass = self.scanner.mass(column)
-        third = ((np.cumsum(mass) - mass / 2) * 3).astype(int).clip(max=2)
-        return [(third == each)[column.codes] for each in np.unique(third[mass > 0])]
 
-    def _uneven(self, pattern: Candidate, sizes: Array, ratio: float = RATIO) -> bool:
-        sides = self.sides(pattern)
-        means = [self.mean(sizes, side) for side in sides]
-        excess = self._excess(sizes, sides[int(np.argmax(means))])
-        return max(means) >= ratio * min(means) and excess >= SLICE_SHARE
+def _of_kind(effects: list[Effect], kind: PatternKind, aspect: Aspect | None = None) -> list[Effect]:
+    matching = (each for each in effects if each.pattern.kind is kind and aspect in (None, each.aspect))
+    return sorted(matching, key=lambda each: -each.share)
 
-    def _excess(self, errors: Array, rows: Array) -> float:
-        return float((self.weight * errors**2) @ rows / (self.weight @ errors**2) - self.weight @ rows)
 
-    def _take_bias(self) -> bool:
-        if not (best := self._strongest(clipped(self.rest), "bias")):
-            return False
-        pattern, _, chance = best
-        basis = pattern.basis()
-        if pattern.code == "drift" and pattern.inside is not None and self.chance.periods is not None:
-            basis = [pattern.inside, self.chance.periods / self.chance.periods.max()]
-        elif pattern.inside is not None and self.prediction and self.prediction.values is not None:
-            # A segment is often off by a percentage, not by an amount.
-            basis.append(pattern.inside * (self.prediction.values - self.mean(self.prediction.values, pattern.inside)))
-        before = self.rest
-        for _ in range(20):
-            # Clipping hides part of a large effect, so take it out in steps.
-            values, variance = self._centre(clipped(self.rest))
-            step = self._fit(basis, values)[0]
-            self.rest = self.rest - step
-            if self.weight @ step**2 <= 0.002 * variance:
-                break
-        saved = self._centre(before)[1] - self._centre(self.rest)[1]
-        share = max(0.0, saved / float(self.weight @ self.error**2))
-        self.effects.append(Effect(pattern, "bias", before - self.rest, share, chance))
-        return True
+def _take_directions(searcher: Searcher) -> tuple[list[Effect], Array]:
+    effects: list[Effect] = []
+    rest, weight = searcher.error, searcher.weight
+    while len(effects) < DIRECTION_ROUNDS and (best := strongest_in_direction(searcher, clipped(rest))):
+        before, rest = rest, _subtract(rest, _basis_to_remove(searcher, best.pattern), weight)
+        saved = mean_square(centred(before, weight), weight) - mean_square(centred(rest, weight), weight)
+        share = max(0.0, saved / searcher.squared_error)
+        effects.append(
+            Effect(pattern=best.pattern, aspect=Aspect.DIRECTION, fitted=before - rest, share=share, chance=best.chance)
+        )
+    return effects, rest
 
-    def _take_size(self) -> bool:
-        self._sizes = np.abs(clipped(self.even))
-        # Square roots of sizes are nearly symmetric, which the tests need.
-        roots = np.sqrt(self._sizes)
-        if self.weight @ self._sizes**2 <= 1e-3 * self.variance or not (best := self._strongest(roots, "size")):
-            return False
-        pattern, fitted, chance = best
-        if pattern.code == "spread" and len(roots) >= 300:
-            rank = pattern.basis()[0]
-            fitted = self._fit([rank, rank**2, rank**3], roots)[0]
-        factor = (1 + fitted / (self.weight @ roots)).clip(0.2) ** 2
-        self.even = self.even / factor
-        scatter = self._centre(self.rest)
-        excess = max(self._excess(scatter[0], side) for side in self.sides(pattern))
-        share = excess * scatter[1] / float(self.weight @ self.error**2)
-        self.effects.append(Effect(pattern, "size", factor, share, chance))
-        return True
 
-    def _take_fan(self, errors: Array) -> None:
-        """A missed term can make the errors fan out. A wide fan is still reported: it holds until the model changes."""
-        if (along := self.prediction) is None:
-            return
-        sizes, pattern = np.abs(clipped(self._scatter(errors))), self._fans(along)[0]
-        roots = self._centre(np.sqrt(sizes))[0]
-        fitted = self._fit(pattern.basis(), roots)[0]
-        chance = self.chance.of(fitted, roots, roots - fitted, 1, True)
-        if chance < ALPHA / 10 and self._uneven(pattern, sizes, RATIO**2):
-            share = max(self._excess(self.error, side) for side in self.sides(pattern))
-            self.effects.append(Effect(pattern, "size", np.ones(len(errors)), share, chance))
+def _basis_to_remove(searcher: Searcher, pattern: Candidate) -> list[Array]:
+    """Widen a pattern by the terms that would otherwise be found next, as a second effect of the same cause."""
+    inside, periods, prediction = pattern.inside, searcher.significance.periods, searcher.prediction
+    if inside is None:
+        return pattern.basis
+    if pattern.kind is PatternKind.TIME and periods is not None:
+        # Few changes are a pure step or a pure trend.
+        return [inside, periods / periods.max()]
+    if prediction is None or prediction.values is None:
+        return pattern.basis
+    # A segment is often off by a percentage, not by an amount.
+    return [*pattern.basis, inside * (prediction.values - mean_within(prediction.values, inside, searcher.weight))]
 
-    def _fans(self, along: Column) -> list[Candidate]:
-        rank = along.codes / along.bins
-        return [
-            Candidate("spread", np.inf, lambda: [rank], 1.5, [along], "line"),
-            Candidate("spread", np.inf, lambda: [rank, rank * rank], 3, [along], "curve"),
-        ]
+
+def _subtract(errors: Array, basis: list[Array], weight: Array) -> Array:
+    """Refit to the clipped remainder until it settles, which is the iteration of Huber's M-estimate."""
+    for _ in range(MAX_REMOVAL_STEPS):
+        values = centred(clipped(errors), weight)
+        step, _ = regress(values, basis, weight)
+        errors = errors - step
+        if mean_square(step, weight) <= SETTLED_SHARE * mean_square(values, weight):
+            break
+    return errors
+
+
+def _take_sizes(searcher: Searcher, rest: Array) -> tuple[list[Effect], Array]:
+    effects: list[Effect] = []
+    even = _scatter(rest, searcher.significance.groups)
+    for _ in range(SIZE_ROUNDS):
+        sizes = np.abs(clipped(even))
+        if mean_square(sizes, searcher.weight) <= MIN_SCATTER_SHARE * searcher.variance:
+            break
+        roots = np.sqrt(sizes)
+        if not (best := strongest_in_size(searcher, sizes, roots)):
+            break
+        factor = _size_factor(best, roots, searcher.weight)
+        even = even / factor
+        share = _size_share(searcher, best.pattern, rest)
+        effects.append(Effect(pattern=best.pattern, aspect=Aspect.SIZE, fitted=factor, share=share, chance=best.chance))
+    return effects, even
+
+
+def _scatter(errors: Array, groups: Array | None) -> Array:
+    """Centre the errors, also within groups: one that is off as a whole is no sign that its rows scatter more."""
+    errors = errors - quick_median(errors)
+    if groups is not None and len(errors) >= MIN_GROUP_ROWS * (groups.max() + 1):
+        rows = np.bincount(groups)
+        means = np.bincount(groups, clipped(errors)) / rows
+        errors -= np.where(rows >= MIN_GROUP_ROWS, means, 0)[groups]
+    return errors
+
+
+def _size_factor(best: Selected, roots: Array, weight: Array) -> Array:
+    """Each row's expected size, over that of an average row."""
+    fitted = best.fitted
+    if best.pattern.kind is PatternKind.PREDICTION and len(roots) >= MIN_ROWS_FOR_CUBIC_FAN:
+        rank = best.pattern.basis[0]
+        fitted, _ = regress(roots, [rank, rank**2, rank**3], weight)
+    root_factor = 1 + fitted / (weight @ roots)
+    return np.asarray(root_factor.clip(MIN_ROOT_FACTOR) ** 2)
+
+
+def _size_share(searcher: Searcher, pattern: Candidate, rest: Array) -> float:
+    """What the worst side holds beyond its fair share, as a part of the whole squared error."""
+    scatter = centred(rest, searcher.weight)
+    excess = max(excess_share(scatter, side, searcher.weight) for side in searcher.sides(pattern))
+    return excess * mean_square(scatter, searcher.weight) / searcher.squared_error
+
+
+def _hidden_fan(searcher: Searcher, effects: list[Effect], rest: Array) -> Effect | None:
+    """A missed term can make the errors fan out. A wide fan is still reported: it holds until the model changes."""
+    missed = _of_kind(effects, PatternKind.COLUMNS)
+    if searcher.prediction is None or not missed or _of_kind(effects, PatternKind.PREDICTION, Aspect.SIZE):
+        return None
+    errors = rest + sum(effect.fitted for effect in missed)
+    sizes = np.abs(clipped(_scatter(errors, searcher.significance.groups)))
+    roots = centred(np.sqrt(sizes), searcher.weight)
+    line, _ = fans(searcher.prediction)
+    fitted, _ = regress(roots, line.basis, searcher.weight)
+    chance = searcher.significance.of(fitted, roots, roots - fitted, terms=1, even=True)
+    if chance < HIDDEN_FAN_ALPHA and searcher.is_uneven(line, sizes, HIDDEN_FAN_RATIO):
+        share = max(excess_share(searcher.error, side, searcher.weight) for side in searcher.sides(line))
+        # It went out with the missed terms, so it leaves nothing to divide by.
+        return Effect(pattern=line, aspect=Aspect.SIZE, fitted=np.ones(len(errors)), share=share, chance=chance)
+    return None
