@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -46,10 +47,20 @@ def test_repeated_features_are_sets_to_compare(tmp_path, capsys):
     assert [list(model["coefficients"]) for model in models] == [["intercept", "a", "b"], ["intercept", "b"]]
 
 
+def test_a_saved_report_is_drawn_again_without_its_data(path, tmp_path, capsys):
+    saved, first, second = (str(tmp_path / name) for name in ("report.json", "first.html", "second.html"))
+    assert main(["check", path, "--require", "rmse<0.1", "-o", saved, "-o", first]) == 1
+    printed = capsys.readouterr().out
+    Path(path).unlink()
+    assert main(["render", saved, "-o", second]) == 0
+    assert (Path(second).read_bytes(), capsys.readouterr().out) == (Path(first).read_bytes(), printed)
+    assert main(["render", saved, "-o", saved]) == main(["render", saved, "-o", str(tmp_path / "rows.csv")]) == 2
+
+
 def test_two_runs_agree_and_load_nothing_heavy(path):
     command = [sys.executable, "-X", "importtime", "-m", "anygood", "check", path, "--json"]
     first, second = (subprocess.run(command, capture_output=True, text=True, check=True) for _ in range(2))
     assert first.stdout == second.stdout
     loaded = {line.rpartition("|")[2].strip() for line in first.stderr.splitlines()}
     assert "polars" in loaded
-    assert not loaded & {"scipy", "sklearn", "matplotlib", "pandas"}
+    assert not loaded & {"scipy.stats", "scipy.optimize", "jinja2", "sklearn", "matplotlib", "pandas"}

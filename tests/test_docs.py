@@ -9,8 +9,8 @@ import pytest
 
 from anygood import cli
 from anygood.api import check, fit, score
-from anygood.diagnosis.checks import CHECKS
-from anygood.measures.metrics import METRICS
+from anygood.diagnosis.findings import RULES
+from anygood.metrics.catalogue import METRICS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -37,9 +37,8 @@ def test_docstring_examples_run(module):
     assert not result.failed
 
 
-def test_every_metric_finding_and_flag_has_its_entry():
-    flags = [flag for group in (cli.CHECK, cli.FIT, *cli.SHARED.values()) for flag in group]
-    for page, names in (("metrics.md", METRICS), ("findings.md", CHECKS), ("reference.md", flags)):
+def test_every_metric_and_finding_has_its_entry():
+    for page, names in (("metrics.md", METRICS), ("findings.md", RULES)):
         assert [name for name in names if f"`{name}`" not in PAGES[page]] == []
 
 

@@ -5,14 +5,24 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
+from anygood.roles import ORDER
+
 SIGNS = "$€£¥₹₩"
+DIGITS = 3
+# All that a double holds.
+MOST_DIGITS = 15
+# Outside these sizes a number is written with an exponent.
+SMALLEST_PLAIN = 1e-5
+LARGEST_PLAIN = 1e15
+# A cell of the user's table keeps more digits than a score.
+CELL_DIGITS = 6
 
 
-def number(value: float, digits: int = 3) -> str:
+def number(value: float, digits: int = DIGITS) -> str:
     """Round to significant digits, but keep every digit before the point."""
     if value == 0 or not math.isfinite(value):
         return f"{value + 0:g}".replace("-0", "0")
-    if not 1e-5 <= abs(value) < 1e15:
+    if not SMALLEST_PLAIN <= abs(value) < LARGEST_PLAIN:
         return f"{value:.{digits}g}"
     text = f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
     return text.rstrip("0").rstrip(".") if "." in text else text
@@ -21,7 +31,7 @@ def number(value: float, digits: int = 3) -> str:
 def near(value: float, miss: float) -> str:
     """Write a value with enough digits for a miss of the given size to show."""
     extra = math.ceil(math.log10(abs(value) / abs(miss))) if value and miss else 0
-    return number(value, min(15, max(3, extra + 2)))
+    return number(value, min(MOST_DIGITS, max(DIGITS, extra + 2)))
 
 
 def percent(share: float) -> str:
@@ -52,8 +62,23 @@ def cell(value: object) -> str:
         clock = f" {value:%H:%M}" if isinstance(value, datetime) and value.time() != time() else ""
         return f"{value.day} {value:%b %Y}{clock}"
     if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else number(value, 6)
+        return str(int(value)) if value.is_integer() and abs(value) < LARGEST_PLAIN else number(value, CELL_DIGITS)
     return str(value)
+
+
+def moment(column: str, value: object) -> str:
+    """Name a point in time: a date speaks for itself, and a number needs its column."""
+    return cell(value) if isinstance(value, date) else f"{'row' if column == ORDER else column} {cell(value)}"
+
+
+def span(low: object, high: object) -> str:
+    """Write a range of a column's values."""
+    if low == high:
+        return cell(low)
+    if isinstance(low, float) and isinstance(high, float) and math.isfinite(high - low) and (low % 1 or high % 1):
+        places = DIGITS - 1 - math.floor(math.log10(high - low))
+        return f"{number(round(low, places), MOST_DIGITS)} to {number(round(high, places), MOST_DIGITS)}"
+    return f"{cell(low)} to {cell(high)}"
 
 
 @dataclass(frozen=True)
@@ -62,7 +87,7 @@ class Unit:
 
     label: str | None = None
 
-    def __call__(self, value: float, digits: int = 3) -> str:
+    def __call__(self, value: float, digits: int = DIGITS) -> str:
         return self.attach(number(value, digits))
 
     @property
@@ -74,6 +99,8 @@ class Unit:
         if not self.label:
             return text
         if self.label in SIGNS:
-            text += "0" * (text[-2:-1] == ".")
+            if text[-2:-1] == ".":
+                # Money has two decimals or none.
+                text += "0"
             return f"-{self.label}{text[1:]}" if text.startswith("-") else self.label + text
         return text + self.label if self.label == "%" else f"{text} {self.label}"

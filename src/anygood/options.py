@@ -5,43 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Integral, Real
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypeVar, get_args
 
 from anygood.errors import InputError
 from anygood.formatting import listing
+from anygood.metrics.bounds import Tolerance
+from anygood.metrics.cost import CostShape
 
 T = TypeVar("T")
-COST_SHAPES = ("linear", "quadratic", "percent")
-MOST_BANDS, MOST_WORST = 1_000, 100_000
-
-
-class Shared(TypedDict, total=False):
-    """The keywords of both `check` and `fit`. A role takes a column's name, or the values themselves."""
-
-    split_column: Any
-    time: Any
-    horizon: int | None
-    season: int | None
-    group: Any
-    weight: Any
-    id: Any
-    by: Any
-    bands: int | None
-    worst: int
-    tolerance: float | str | Sequence[float | str]
-    cost_over: Any
-    cost_under: Any
-    cost_shape: str | None
-    unit: str | None
-    currency: str | None
-    domain: str | None
-    at: float | Sequence[float]
-    require: str | Sequence[str]
-    mute: str | Sequence[str]
-    sheet: str | int | None
-    decimal: str | None
-    date_order: str | None
-    encoding: str | None
+WORST = 8
+# These keep a report to a size that can be opened.
+MOST_BANDS = 1_000
+MOST_WORST = 100_000
 
 
 @dataclass(frozen=True)
@@ -76,47 +51,39 @@ class Spelling:
 
 
 @dataclass(frozen=True)
-class Tolerance:
-    given: float | str
-    size: float
-    relative: bool
-
-
-@dataclass(frozen=True)
 class Options:
     columns: Columns = field(default_factory=Columns)
     spelling: Spelling = field(default_factory=Spelling)
     horizon: int | None = None
     season: int | None = None
     bands: int | None = None
-    worst: int = 8
+    worst: int = WORST
     tolerance: tuple[Tolerance, ...] = ()
-    cost_shape: str | None = None
+    cost_shape: CostShape | None = None
     unit: str | None = None
     currency: str | None = None
     domain: str | None = None
     at: tuple[float, ...] = ()
     require: tuple[str, ...] = ()
     mute: tuple[str, ...] = ()
+    # Every keyword as the user gave it.
+    given: dict[str, Any] = field(default_factory=dict)
 
 
 def parse_options(given: dict[str, Any]) -> Options:
     """Check keywords and sort them by who needs them."""
-    known = [part.name for kind in (Columns, Spelling, Options) for part in fields(kind)]
-    for name in given:
-        if name not in known or name in ("columns", "spelling"):
-            raise InputError(f"There is no option {name!r}.{suggestion(name, known)}")
     get = given.get
-    columns = Columns(**{part.name: get(part.name) for part in fields(Columns)})
+    columns = {part.name: get(part.name) for part in fields(Columns)} | {"actual": get("target", get("actual"))}
     if get("cost_shape") is not None:
-        one_of(get("cost_shape"), COST_SHAPES, "--cost-shape")
+        one_of(get("cost_shape"), get_args(CostShape), "--cost-shape")
+    worst = whole(get("worst"), "--worst", 0, MOST_WORST)
     return Options(
-        columns=columns,
+        columns=Columns(**columns),
         spelling=Spelling(**{part.name: get(part.name) for part in fields(Spelling)}),
         horizon=whole(get("horizon"), "--horizon", 1),
         season=whole(get("season"), "--season", 1),
         bands=whole(get("bands"), "--bands", 1, MOST_BANDS),
-        worst=8 if get("worst") is None else whole(get("worst"), "--worst", 0, MOST_WORST) or 0,
+        worst=WORST if worst is None else worst,
         tolerance=tuple(dict.fromkeys(each(get("tolerance"), _tolerance))),
         cost_shape=get("cost_shape"),
         unit=get("unit"),
@@ -125,6 +92,7 @@ def parse_options(given: dict[str, Any]) -> Options:
         at=each(get("at"), lambda value: finite(value, "--at")),
         require=each(get("require"), str),
         mute=each(get("mute"), str),
+        given=given,
     )
 
 

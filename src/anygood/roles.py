@@ -8,6 +8,10 @@ ROW = OWN + "row"
 SPLIT = OWN + "split"
 # In cross-validation, marks the rows that the last fold tests. Leaks are sought between them and the others.
 LAST_FOLD = OWN + "last fold"
+# The place of a row in the input, which stands for time where a season or horizon comes without a time column.
+ORDER = OWN + "order"
+# The mean change over one season in the training rows of a row's series, by which MASE divides.
+SCALE = OWN + "scale"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
 import anygood
-from anygood.diagnosis.checks import CHECKS
+from anygood.diagnosis.findings import RULES
 from benchmarks.findings import trial
 from benchmarks.simulate import FAULTS, SOUND, persistent
 from tests.reports import finding, model_of, sales, warnings
@@ -16,7 +16,7 @@ def report_of(name, seed=0, rows=500, **more):
 
 
 def test_every_code_has_a_planted_fault():
-    assert {code for code, _ in FAULTS.values()} == set(CHECKS)
+    assert {code for code, _ in FAULTS.values()} == set(RULES)
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -135,4 +135,4 @@ def test_a_muted_finding_leaves_the_verdict_and_is_listed():
     assert report.verdict.level == "good"
     checks = {check.code: check for check in model_of(report).checks}
     assert (checks["spread"].status, checks["drift"].status, checks["bias"].status) == ("muted", "skipped", "passed")
-    assert set(checks) == set(CHECKS)
+    assert set(checks) == set(RULES)

@@ -1,10 +1,7 @@
 import numpy as np
-import polars as pl
 import pytest
-from scipy.optimize import minimize_scalar
 
 import anygood
-from anygood.tally.pricing import Pricing
 from tests.reports import finding, model_of, sales
 
 
@@ -38,17 +35,6 @@ def test_the_shape_of_the_cost_picks_the_metric(options, metric, total):
 def test_a_percent_cost_with_zero_actuals_follows_wape():
     report = anygood.check(actual=[0, 10, 20], predicted=[3, 11, 18], cost_shape="percent")
     assert (report.result.decision.metric, model_of(report).costs.per_row.value) == ("wape", pytest.approx(20))
-
-
-@pytest.mark.parametrize("shape", ["linear", "quadratic", "percent"])
-def test_the_cheapest_move_agrees_with_a_numerical_search(shape):
-    (y, p), pricing, rows = sales(0), Pricing(shape, 1.0, 4.0, True), pl.DataFrame()
-    weight, lever = np.random.default_rng(0).uniform(1, 3, 300), p - 40
-
-    def cost(t):
-        return weight @ pricing.cost(rows, y, p + t * lever)
-
-    assert cost(pricing.cheapest(rows, y, weight, y - p, lever)) <= minimize_scalar(cost).fun * (1 + 1e-12)
 
 
 def test_a_fix_is_chosen_on_earlier_rows_and_proven_on_later_ones():

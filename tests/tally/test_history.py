@@ -71,3 +71,20 @@ def test_a_long_history_keeps_whole_series_and_says_so(monkeypatch):
     found = baselines(table)["season"]
     assert (found.value, found.gain.approximate) == (pytest.approx(7), True)
     assert 200 < found.n < 300
+
+
+@pytest.mark.parametrize(
+    ("inner", "season", "words"),
+    [
+        (range(24), 168, "the same hour last week"),
+        (range(8, 21), 91, "the same hour last week"),
+        (range(1, 13), 12, "the same Teil one Runde earlier"),
+        (range(1, 53), 52, "the same Teil one Runde earlier"),
+    ],
+)
+def test_hours_are_told_by_their_values_and_not_by_a_header(inner, season, words):
+    table = pd.MultiIndex.from_product([range(20), inner], names=["Runde", "Teil"]).to_frame(index=False)
+    table = table.assign(shop="a", period=table.index, actual=np.sqrt(table.index), predicted=1.0)
+    found = baselines(table, time="Runde,Teil")["season"]
+    assert (found.n, found.value) == lagged_rmse(table, season)
+    assert found.text == f"repeating {words}"

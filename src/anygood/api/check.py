@@ -1,23 +1,55 @@
-from typing import Any, Unpack
+"""`anygood.check`."""
 
+# Keeps the names of the types in `help`, which would otherwise spell each one out.
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from anygood.api.keywords import with_options
+from anygood.api.types import Data, NameOrValues, NamesOrValues, Predictor
 from anygood.judging.judge import check_options
 from anygood.judging.run import judge_predictions
-from anygood.options import Shared, parse_options
+from anygood.options import parse_options
 from anygood.report import Report
 
 
+@with_options
 def check(
-    data: Any = None,
+    data: Data | None = None,
     *,
-    actual: Any = None,
-    predicted: Any = None,
-    model: Any = None,
-    train: Any = None,
+    actual: NameOrValues | None = None,
+    predicted: NamesOrValues | None = None,
+    model: Predictor | Sequence[Predictor] | Mapping[str, Predictor] | None = None,
+    train: Data | None = None,
     model_column: str | None = None,
-    lower: Any = None,
-    upper: Any = None,
+    lower: NamesOrValues | None = None,
+    upper: NamesOrValues | None = None,
     level: float | None = None,
-    **keywords: Unpack[Shared],
+    split_column: NameOrValues | None = None,
+    time: NamesOrValues | None = None,
+    horizon: int | None = None,
+    season: int | None = None,
+    group: NamesOrValues | None = None,
+    weight: NameOrValues | None = None,
+    id: NameOrValues | None = None,
+    by: NamesOrValues | None = None,
+    bands: int | None = None,
+    worst: int = 8,
+    tolerance: float | str | Sequence[float | str] = (),
+    unit: str | None = None,
+    mute: str | Sequence[str] = (),
+    cost_over: float | NameOrValues | None = None,
+    cost_under: float | NameOrValues | None = None,
+    cost_shape: Literal["linear", "quadratic", "percent"] | None = None,
+    currency: str | None = None,
+    domain: Literal["finance", "marketing", "manufacturing"] | None = None,
+    at: float | Sequence[float] = (),
+    require: str | Sequence[str] = (),
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
 ) -> Report:
     """Judge predictions, or a model that is already fitted.
 
@@ -25,18 +57,6 @@ def check(
     ----------
     data
         A path, a glob or folder of parts, a pandas, Polars, Arrow or Spark table, or a dict of columns.
-    actual, predicted
-        Column names, or the values themselves. `predicted` may name several models. Usual names need not be given.
-    model
-        A fitted model, or a list or dict of them, to predict with. It is never refitted.
-    train
-        The training rows, with or without predictions.
-    model_column
-        Names the model, in a table with one row for each model and case.
-    lower, upper, level
-        The model's own prediction interval, and the share of rows that it claims to hold.
-    **keywords
-        The command's other flags, such as `time`, `group`, `by`, `cost_over` and `require`.
 
     Examples
     --------
@@ -44,11 +64,10 @@ def check(
     >>> report.to_dict()["models"]["predicted"]["metrics"]["all"]["mae"]["value"]
     2.0
     """
-    columns = {"actual": actual, "predicted": predicted, "model_column": model_column}
-    options = parse_options({**keywords, **columns, "lower": lower, "upper": upper, "level": level})
+    options = parse_options(dict(locals()))
     check_options(options)
     if type(data).__module__.startswith("pyspark."):
         from anygood.api.spark import check_on_spark
 
-        return check_on_spark(data, train, model, options)
+        return check_on_spark(data, train, model, options)  # type: ignore[arg-type]
     return judge_predictions(data, train, model, options)

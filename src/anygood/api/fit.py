@@ -1,24 +1,57 @@
-from typing import Any, Unpack
+"""`anygood.fit`."""
 
+# Keeps the names of the types in `help`, which would otherwise spell each one out.
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from anygood.api.keywords import with_options
+from anygood.api.option_table import FIT
+from anygood.api.types import Data, NameOrValues, NamesOrValues, Predictor, Splitter
 from anygood.errors import InputError
 from anygood.judging.judge import check_options
 from anygood.judging.run import judge_trained
-from anygood.options import Shared, parse_options
+from anygood.options import parse_options
 from anygood.report import Report
 
 
+@with_options
 def fit(
-    data: Any,
-    target: Any = None,
+    data: Data,
+    target: NameOrValues | None = None,
     *,
-    features: Any = None,
-    model: Any = "linear",
+    features: str | Sequence[str] | Sequence[Sequence[str]] | None = None,
+    model: str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor] = "linear",
     test_size: float | None = None,
     seed: int = 42,
-    split: str | None = None,
+    split: Literal["random", "time", "group"] | None = None,
     gap: int = 0,
-    cv: Any = None,
-    **keywords: Unpack[Shared],
+    cv: int | Splitter | None = None,
+    split_column: NameOrValues | None = None,
+    time: NamesOrValues | None = None,
+    horizon: int | None = None,
+    season: int | None = None,
+    group: NamesOrValues | None = None,
+    weight: NameOrValues | None = None,
+    id: NameOrValues | None = None,
+    by: NamesOrValues | None = None,
+    bands: int | None = None,
+    worst: int = 8,
+    tolerance: float | str | Sequence[float | str] = (),
+    unit: str | None = None,
+    mute: str | Sequence[str] = (),
+    cost_over: float | NameOrValues | None = None,
+    cost_under: float | NameOrValues | None = None,
+    cost_shape: Literal["linear", "quadratic", "percent"] | None = None,
+    currency: str | None = None,
+    domain: Literal["finance", "marketing", "manufacturing"] | None = None,
+    at: float | Sequence[float] = (),
+    require: str | Sequence[str] = (),
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    date_order: Literal["dmy", "mdy"] | None = None,
 ) -> Report:
     """Split a table, train on one part and judge on the other.
 
@@ -26,18 +59,6 @@ def fit(
     ----------
     data
         A path, a glob or folder of parts, a pandas, Polars or Arrow table, or a dict of columns.
-    target
-        The column to predict.
-    features
-        The columns to predict from, or several such sets to compare. By default, all but identifiers.
-    model
-        "linear", "poly:N", "ridge", "boosting", "auto", a scikit-learn estimator, or a list or dict of these.
-    test_size, seed, split, gap
-        The share held out (0.3), the seed, "random", "time" or "group", and the periods left between the two sides.
-    cv
-        A number of folds, or a scikit-learn splitter, to use instead of one split.
-    **keywords
-        The command's other flags, such as `time`, `group`, `by`, `cost_over` and `require`.
 
     Examples
     --------
@@ -45,13 +66,14 @@ def fit(
     >>> report.predict({"x": [10]}).round(6).tolist()
     [21.0]
     """
+    given = dict(locals())
     if target is None:
         raise InputError("fit needs the column to predict: give --target.")
     if type(data).__module__.startswith("pyspark."):
         raise InputError(
             "fit trains in memory. Give it a sample with .toArrow(), or check a Spark model's predictions."
         )
-    options = parse_options({**keywords, "actual": target})
+    options = parse_options(given)
     check_options(options)
-    how = {"features": features, "model": model, "test_size": test_size, "seed": seed, "split": split, "gap": gap}
-    return judge_trained(data, options, how | {"cv": cv})
+    how = {option.name: given[option.name] for option in FIT if option.name != "target"}
+    return judge_trained(data, options, how)

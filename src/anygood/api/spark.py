@@ -17,7 +17,7 @@ from anygood.options import Options
 from anygood.reading import Input, Table, read_predictions
 from anygood.report import Report
 from anygood.roles import ROW, Roles
-from anygood.tally.plan import make_plan
+from anygood.tally.planning import make_plan
 from anygood.tally.reducer import A, aligned
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally

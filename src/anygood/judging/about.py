@@ -6,16 +6,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from anygood.diagnosis.patterns.search_space import SearchSpace
-from anygood.formatting import cell, count, listing
-from anygood.measures.intervals import FEWEST_BLOCKS
+from anygood.formatting import cell, count, listing, moment
 from anygood.options import Options
 from anygood.result import About, Excluded, Rows
-from anygood.roles import OWN
-from anygood.tally.clock import ORDER, moment
+from anygood.roles import ORDER, OWN
 from anygood.tally.first_pass import SAMPLE_ROWS
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
+
+# In fewer rows, a column can be in step with the actual value by chance.
+FEWEST_FOR_DERIVED = 10
+# Rows share their times once there are this many for each.
+ROWS_A_TIME = 1.5
 
 
 @dataclass(frozen=True)
@@ -33,27 +36,35 @@ class Origin:
 
 def row_counts(tally: Tally, training: Training, origin: Origin) -> Rows:
     excluded = origin.dropped + tally.counts.excluded
-    used = tally.totals[TEST, "n"] + (0 if training.cross_validated else tally.totals[TRAIN, "n"])
+    used = tally.rows[TEST] + (0 if training.cross_validated else tally.rows[TRAIN])
     return Rows(used + excluded.total(), used, [Excluded(reason, n) for reason, n in sorted(excluded.items())])
 
 
-def describe(tally: Tally, scene: SearchSpace, options: Options, training: Training, origin: Origin) -> About:
-    roles, rows = tally.plan.roles, tally.totals[TEST, "n"]
+def describe(tally: Tally, space: SearchSpace, options: Options, training: Training, origin: Origin) -> About:
+    roles, rows = tally.plan.roles, tally.rows[TEST]
     kind = "cross-validated row" if training.cross_validated else "test row" if roles.split else "row"
     subject = f"{roles.actual}, {count(rows, 'training row' if training.split == 'none' else kind)}"
     if tally.period and ORDER not in roles.time:
         first, last = tally.period[0], tally.period[-1]
         subject += f", {moment(roles.time[0], first)}" + (f" to {cell(last)}" if last != first else "")
     notes = [origin.preface] if origin.preface else []
-    notes += [*_notes(tally, scene, training, origin), *training.notes, *origin.notes]
-    method = [*training.method, *_method(tally, scene)]
+    notes += [*_notes(tally, space, training, origin), *training.notes, *origin.notes]
+    method = [*training.method, *_method(tally, space)]
     shown = replace(
         roles, predicted={m: m if c.startswith(OWN) else c for m, c in roles.predicted.items()}, baseline=None
     )
-    return About(origin.name, subject, shown, options.unit, options.currency, list(dict.fromkeys(notes)), method)
+    return About(
+        source=origin.name,
+        subject=subject,
+        columns=shown,
+        unit=options.unit,
+        currency=options.currency,
+        notes=list(dict.fromkeys(notes)),
+        method=method,
+    )
 
 
-def _notes(tally: Tally, scene: SearchSpace, training: Training, origin: Origin) -> Iterator[str]:
+def _notes(tally: Tally, space: SearchSpace, training: Training, origin: Origin) -> Iterator[str]:
     roles, counts = tally.plan.roles, tally.counts
     used: dict[str, Sequence[str | None]] = {
         "actual": [roles.actual],
@@ -75,27 +86,28 @@ def _notes(tally: Tally, scene: SearchSpace, training: Training, origin: Origin)
             yield f"The models are compared on the rows that they share: {listing(partial)}."
         if training.best is None:
             yield "The best model was picked on these same rows, so its score is a little optimistic."
-    trained = tally.totals[TRAIN, "n"]
+    trained = tally.rows[TRAIN]
     for model in roles.predicted:
         if (TRAIN, model) in tally.sums and (n := int(tally.sums[TRAIN, model].n.sum())) < trained:
             yield f"The training scores of {model} cover the {n:,} of {trained:,} training rows with a prediction."
-    if answers := scene.answers if scene.sample.rows.height >= 10 else []:
-        yield f"Not searched for patterns, as they seem made from the actual value: {listing(answers)}."
+    if space.sample.rows.height >= FEWEST_FOR_DERIVED and space.derived:
+        yield f"Not searched for patterns, as they seem made from the actual value: {listing(space.derived)}."
     history = tally.plan.history
-    if history and history.complete and tally.totals[TEST, "n"] > 1.5 * history.cells.height:
+    if history and history.complete and tally.rows[TEST] > ROWS_A_TIME * history.cells.height:
         yield "Several rows share each time, so naive forecasts use their mean. If they are series, give --group."
-    if not scene.sample.complete:
+    if not space.sample.complete:
         yield f"Scores cover every row. Medians, ranges and searches are approximate: they use {SAMPLE_ROWS:,} rows."
     if history and not history.complete:
         yield "Naive forecasts, MASE and autocorrelation use some whole series, or the latest part of a long one."
 
 
-def _method(tally: Tally, scene: SearchSpace) -> Iterator[str]:
-    roles, blocks, history = tally.plan.roles, scene.sample.blocks, tally.plan.history
+def _method(tally: Tally, space: SearchSpace) -> Iterator[str]:
+    roles, blocks, history = tally.plan.roles, space.sample.blocks, tally.plan.history
     yield "The error is actual minus predicted, so a positive bias means predicting too low."
-    by_time, by_group = (n >= FEWEST_BLOCKS for n in blocks.counts)
-    ways = [f"{blocks.counts[0]} stretches of time"] * by_time
-    ways += ["whole groups" if roles.group else "random lots of rows, which are taken to be independent"] * by_group
+    by_time, by_group = blocks.stretch is not None, blocks.lot is not None
+    ways = [] if blocks.stretch is None else [f"{blocks.stretch.max() + 1} stretches of time"]
+    if by_group:
+        ways.append("whole groups" if roles.group else "random lots of rows, which are taken to be independent")
     if ways:
         yield f"Intervals are 95%, from a studentised bootstrap of {listing(ways)}."
     if roles.time and roles.group and by_time != by_group:

@@ -11,9 +11,8 @@ from anygood.judging.assemble import report_of
 from anygood.options import Options
 from anygood.reading import Input, read_predictions, read_training, settled
 from anygood.report import Report
-from anygood.roles import Roles
-from anygood.tally.clock import ORDER
-from anygood.tally.plan import make_plan
+from anygood.roles import ORDER, Roles
+from anygood.tally.planning import make_plan
 from anygood.tally.reducer import LocalReducer
 from anygood.tally.tally import Tally
 from anygood.training import Training

@@ -8,6 +8,7 @@ import polars as pl
 from anygood.arrays import Array
 from anygood.measures.ranges import learn_range
 from anygood.measures.sample import Sample
+from anygood.metrics.pairs import Pairs
 from anygood.result import Result
 from anygood.roles import OWN, SPLIT
 from anygood.tally.screen import TRAIN
@@ -19,7 +20,7 @@ def scored_rows(
 ) -> Iterator[pl.DataFrame]:
     """Keep every row, also one that was left out of the scores: a prediction alone is enough for a range."""
     plan = test.plan
-    rangers = {name: learn_range(test, name) for name, model in result.models.items() if model.margin.typical}
+    ranges = {name: learn_range(test, name) for name, model in result.models.items() if model.margin.typical}
     roles = plan.roles
     for batch in batches:
         if training.cross_validated:
@@ -33,10 +34,10 @@ def scored_rows(
             with np.errstate(all="ignore"):
                 values = {"predicted": predicted} if column.startswith(OWN) else {}
                 values |= {"error": actual - predicted, "squared_error": (actual - predicted) ** 2}
-                if plan.pricing.given:
-                    values["cost"] = plan.pricing.cost(batch, actual, predicted)
-                if ranger := rangers.get(model):
-                    values["range_low"], values["range_high"] = ranger.around(predicted)
+                if plan.cost:
+                    values["cost"] = plan.cost(Pairs.of(actual, predicted, batch))
+                if learned := ranges.get(model):
+                    values["range_low"], values["range_high"] = learned.around(predicted)
             added |= {prefix + name: np.where(np.isfinite(each), each, np.nan) for name, each in values.items()}
         rows = batch[[n for n in batch.columns if not n.startswith(OWN)]]
         for name, each in added.items():

@@ -3,44 +3,64 @@
 from collections.abc import Callable, Iterator
 
 from anygood.diagnosis.evidence import Evidence
-from anygood.diagnosis.findings.no_skill import has_skill
+from anygood.diagnosis.skill import deciding_baseline, has_skill
 from anygood.formatting import Unit, near, number, percent
 from anygood.measures.baselines import toughest
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.options import Options
 from anygood.result import Baseline, Costs, Estimate, ModelResult, Range
 
+# A bias under this share of the average miss is not worth a sentence.
+NOTICEABLE_BIAS = 0.1
+# An R² surely under this explains nothing.
+NO_R2 = 0.01
+# A gain that rounds to 0% is told as none.
+NO_GAIN = 0.005
+# A gap of over 200% is clearer from the two numbers alone.
+HUGE_GAP = 2
+# A margin is not given if it held under this share of what it claims on later rows.
+UNRELIABLE = 0.75
+
 
 def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Iterator[str]:
-    unit, mae, bias = evidence.unit, model.scores["mae"], model.scores["bias"]
-    if mae.value is None:
+    if model.scores["mae"].value is None:
         return
     if evidence.exact:
         yield "Every prediction is exact. Make sure that they are not a copy of the answers, or made on training rows."
     else:
-        lean = ""
-        if bias.value and abs(bias.value) >= 0.1 * mae.value and (bias.excludes(0) or bias.low is None):
-            lean = f" They are {evidence.direction(bias.value)} on average."
-        yield f"Predictions miss by {unit(mae.value)} on average{_interval(mae, unit.brief)}.{lean}"
-        yield from _gains(model.baselines, evidence.baseline)
-        if has_skill(evidence.baseline.gain) and (r2 := model.scores["r2"]).high is not None and r2.high < 0.01:
+        deciding = deciding_baseline(evidence)
+        yield _misses(evidence)
+        yield from _gains(model.baselines, deciding)
+        if has_skill(deciding.gain) and (r2 := model.scores["r2"]).high is not None and r2.high < NO_R2:
             yield "Its gain is all in the overall level: it explains none of the differences between these rows."
-        yield from _margin(model, unit)
+        yield from _margin(model, evidence.unit)
     yield from (each.text for each in model.own_intervals if each.level and each.coverage.excludes(each.level))
     if options.at and model.margin.reason:
         yield model.margin.reason
-    yield from (_range_at(each, unit) for each in model.ranges)
+    yield from (_range_at(each, evidence.unit) for each in model.ranges)
     if model.costs:
         yield _cost(model.costs, Unit(options.currency))
     if model.fix:
         yield model.fix.text
-    if evidence.train_scores and model.gap and model.gap.value is not None and not evidence.exact:
-        train, test = (unit(scores["rmse"].value or 0) for scores in (evidence.train_scores, model.scores))
-        text, gap = f"RMSE is {train} in training and {test} in test", model.gap.value
-        text += "." if gap > 2 else f", {percent(abs(gap))} {'higher' if gap >= 0 else 'lower'}."
-        if model.fit and (repeats := model.fit.repeated_splits):
-            text += " " + repeats.text
-        yield text
+    if model.gap and model.gap.value is not None and not evidence.exact:
+        yield _train_and_test(model, model.gap.value, evidence.unit)
+
+
+def _misses(evidence: Evidence) -> str:
+    mae, bias, unit = evidence.value("mae"), evidence.scores["bias"], evidence.unit
+    text = f"Predictions miss by {unit(mae)} on average{_interval(evidence.scores['mae'], unit.brief)}."
+    if bias.value and abs(bias.value) >= NOTICEABLE_BIAS * mae and (bias.excludes(0) or bias.low is None):
+        text += f" They are {evidence.direction(bias.value)} on average."
+    return text
+
+
+def _train_and_test(model: ModelResult, gap: float, unit: Unit) -> str:
+    train, test = (unit(scores["rmse"].value or 0) for scores in (model.metrics["train"], model.scores))
+    text = f"RMSE is {train} in training and {test} in test"
+    text += "." if gap > HUGE_GAP else f", {percent(abs(gap))} {'higher' if gap >= 0 else 'lower'}."
+    if model.fit and (repeats := model.fit.repeated_splits):
+        text += " " + repeats.text
+    return text
 
 
 def _cost(costs: Costs, money: Unit) -> str:
@@ -69,7 +89,7 @@ def _gains(baselines: list[Baseline], deciding: Baseline) -> Iterator[str]:
         gain = baseline.gain
         if gain.value is None:
             continue
-        if abs(gain.value) < 0.005:
+        if abs(gain.value) < NO_GAIN:
             parts.append(f"the same as that of {baseline.text}")
         elif gain.value <= -1:
             parts.append(f"{number(1 - gain.value, 2)} times that of {baseline.text}")
@@ -87,7 +107,7 @@ def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:
     margin = model.margin
     if not margin.typical:
         return
-    if margin.later_coverage is not None and margin.later_coverage < 0.75 * margin.typical[0].level:
+    if margin.later_coverage is not None and margin.later_coverage < UNRELIABLE * margin.typical[0].level:
         held = percent(margin.later_coverage)
         yield f"No margin of error can be relied on: ranges made from the earlier rows held {held} of the later ones."
         return

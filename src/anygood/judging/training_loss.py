@@ -7,17 +7,20 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.metrics.deciding import cost_of
+from anygood.metrics.pairs import Pairs
 from anygood.options import Options
 from anygood.roles import Roles
-from anygood.tally.pricing import Pricing
+from anygood.tally.totals import ActualTotals
 
 
 def training_loss(roles: Roles, options: Options) -> Callable[[pl.DataFrame, Array], Array] | None:
-    pricing = Pricing.of(roles, options.cost_shape)
+    """Give each row's cost, or None where the squared error decides."""
+    if (cost := cost_of(roles, options.cost_shape)) is None:
+        return None
 
-    def cost(rows: pl.DataFrame, predicted: Array) -> Array:
-        actual = rows[roles.actual].to_numpy()
-        base = None if actual.all() else float(np.abs(actual).mean()) or 1.0
-        return np.nan_to_num(replace(pricing, percent_base=base).cost(rows, actual, predicted), posinf=np.inf)
+    def of_rows(rows: pl.DataFrame, predicted: Array) -> Array:
+        priced = replace(cost, percent_base=ActualTotals.of(rows, roles).percent_base)
+        return np.nan_to_num(priced(Pairs.of(rows[roles.actual].to_numpy(), predicted, rows)), posinf=np.inf)
 
-    return cost if pricing.given else None
+    return of_rows

@@ -1,57 +1,66 @@
 """How much better the model does than a guess that needs no model."""
 
+import math
 from dataclasses import replace
 
-from anygood.formatting import number
+from anygood.arrays import Array
 from anygood.measures.intervals import Blocks
-from anygood.measures.metrics import mean_actual
+from anygood.metrics.catalogue import SQUARED, mean_actual
+from anygood.metrics.loss import Loss, OfGuess
+from anygood.metrics.sums import WEIGHT, Sums
 from anygood.result import Baseline, Estimate
-from anygood.tally.screen import TRAIN
+from anygood.tally.plan import Plan
+from anygood.tally.simple_rules import SimpleRule, mean_rule
 from anygood.tally.tally import Tally
-from anygood.tally.terms import Sums
 
 # A naive forecast that exists for fewer of the rows than this cannot decide the verdict.
 FAIR_COVERAGE = 0.25
+# Rounding can leave the mean of equal values this share of their size away from them.
+ROUNDING = 1e-14
 
 
-def saving(blocks: Blocks, sums: Sums, metric: str) -> Estimate:
-    """Give the share by which the term `after` lies below the term `before`, in the deciding metric."""
-    power = 0.5 if metric == "rmse" else 1
-    return blocks.estimate(lambda s: 1 - (s.after / s.before) ** power, sums, "log complement")
+def saving(blocks: Blocks, loss: Loss, before: Array, after: Array, weight: Array) -> Estimate:
+    """Give the share by which a score falls, from each block's sums of its loss and of the weights."""
+    return blocks.estimate(
+        lambda s: 1 - loss.from_mean(s["after"] / s.weight) / loss.from_mean(s["before"] / s.weight),
+        Sums({"before": before, "after": after, WEIGHT: weight}),
+        "log complement",
+    )
 
 
 def baselines(tally: Tally, sums: Sums) -> list[Baseline]:
-    plan, history, trained = tally.plan, tally.plan.history, tally.totals[TRAIN, "weight"]
-    texts = {"mean": f"always predicting the {'training ' if trained else ''}mean"}
-    if "constant" in plan.constants:
-        texts["constant"] = f"the cheapest fixed guess ({number(plan.constants['constant'])})"
-    texts |= {name: f"repeating {words}" for name, words in history.naive.items()} if history else {}
-    terms = sums.terms
-    if "mean_cost" not in terms:
-        # Squared errors about the mean follow from the sums, which saves a pass to find it.
-        mean = tally.totals[TRAIN, "actual"] / trained if trained else mean_actual(sums.total())
-        own = {"n": sums.n, "weight": sums.weight, "cost": sums.squares_about(mean), "model": sums.squared_error}
-        terms = terms | {f"mean_{name}": values for name, values in own.items()}
-    found = []
-    for name, text in texts.items():
-        n, weight, theirs, ours = (terms[f"{name}_{term}"] for term in ("n", "weight", "cost", "model"))
-        if not n.any():
-            continue
-        gain = saving(Blocks(plan, n), Sums({"before": theirs, "after": ours}), plan.pricing.metric)
-        # Rounding can leave the mean of equal values a hair away from them.
-        if theirs.sum() <= 0 or (not plan.pricing.given and theirs.sum() < (1e-14 * sums.centre) ** 2 * weight.sum()):
-            theirs, gain = 0 * theirs, Estimate(None, reason="This baseline makes no error.")
-        fair = True
-        if history and name in history.naive:
-            gain = replace(gain, approximate=not history.complete)
-            fair = history.horizon is not None and n.sum() >= FAIR_COVERAGE * min(sums.n.sum(), history.cells.height)
-        values = (plan.pricing.in_metric(cost.sum() / weight.sum()) for cost in (theirs, ours))
-        found.append(
-            Baseline(name, text, plan.pricing.metric, int(n.sum()), next(values), next(values), gain, bool(fair))
-        )
-    return found
+    plan, rules = tally.plan, tally.plan.rules
+    if all(rule.naive for rule in rules):
+        trained = tally.trained.weight > 0
+        mean = tally.trained.mean if trained else mean_actual(sums.total())
+        rules = (mean_rule(mean, trained), *rules)
+        sums = sums.holding(sums.terms | {OfGuess(SQUARED, mean): sums.squares_about(mean)})
+    return [_against(rule, plan, sums) for rule in rules if sums[rule.contest(plan.loss).n].any()]
+
+
+def _against(rule: SimpleRule, plan: Plan, sums: Sums) -> Baseline:
+    loss, terms = plan.loss, rule.contest(plan.loss)
+    n, weight, theirs, ours = sums[terms.n], sums[terms.weight], sums[terms.rule_loss], sums[terms.model_loss]
+    gain = saving(Blocks.of(plan, n), loss, theirs, ours, weight)
+    mean_loss = theirs.sum() / weight.sum()
+    if mean_loss <= 0 or (loss == SQUARED and mean_loss**0.5 < ROUNDING * abs(sums.centre)):
+        mean_loss, gain = 0.0, Estimate(None, reason="This baseline makes no error.")
+    fair = True
+    if rule.naive and (history := plan.history):
+        gain = replace(gain, approximate=not history.complete)
+        fair = history.horizon is not None and n.sum() >= FAIR_COVERAGE * min(sums.n.sum(), history.cells.height)
+    return Baseline(
+        name=rule.name,
+        text=rule.text,
+        metric=loss.name,
+        n=int(n.sum()),
+        value=float(loss.from_mean(mean_loss)),
+        model_value=float(loss.from_mean(ours.sum() / weight.sum())),
+        gain=gain,
+        fair=bool(fair),
+    )
 
 
 def toughest(found: list[Baseline]) -> Baseline:
     """Pick the baseline over which the model gains least."""
-    return min(found, key=lambda baseline: -float("inf") if baseline.gain.value is None else baseline.gain.value)
+    return min(found, key=lambda baseline: -math.inf if baseline.gain.value is None else baseline.gain.value)

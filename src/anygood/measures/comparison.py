@@ -1,80 +1,78 @@
-"""Which metric decides, and which model it picks."""
+"""Which model the deciding metric picks, and whether it is clearly ahead."""
 
+import math
+from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 from anygood.formatting import Unit, listing, number, percent
 from anygood.measures.intervals import Blocks
-from anygood.measures.metrics import METRICS, terms_of
-from anygood.options import one_of
-from anygood.result import Decision, Difference, OtherPick, Scores
+from anygood.metrics.catalogue import ABSOLUTE, METRICS
+from anygood.metrics.deciding import why_it_decides
+from anygood.metrics.metric import Metric
+from anygood.metrics.sums import Sums
+from anygood.result import Decision, Difference, Estimate, OtherPick, Scores
 from anygood.tally.plan import Plan
-from anygood.tally.pricing import Pricing
-from anygood.tally.terms import Sums
 
-# The R² that is usual in a field: its lowest and highest.
-DOMAINS = {"finance": ("financial markets", 0.1, 0.3), "marketing": ("marketing", 0.5, 0.8)}
-DOMAINS["manufacturing"] = ("manufacturing", 0.9, 1.0)
-WHY = {
-    "mae": "MAE decides, because every unit of error costs the same.",
-    "rmse": "RMSE decides, because the cost grows with the square of the miss.",
-    "mape": "MAPE decides, because the cost follows the miss in percent.",
-    "wape": "WAPE decides, because the cost follows the miss in percent and some actual values are zero, "
-    "so each miss is priced as a share of the mean.",
+# A difference under this share of the score is rounding, however sure.
+ROUNDING = 1e-9
+# What people go by when they have no cost, and so may be misled by.
+USUAL_METRICS = ("r2", "rmse", "mae", "mape")
+
+
+@dataclass(frozen=True)
+class Domain:
+    """The R² that is usual in a field."""
+
+    name: str
+    low: float
+    high: float
+
+
+DOMAINS = {
+    "finance": Domain("financial markets", 0.1, 0.3),
+    "marketing": Domain("marketing", 0.5, 0.8),
+    "manufacturing": Domain("manufacturing", 0.9, 1.0),
 }
-
-
-def why(pricing: Pricing) -> str:
-    if not pricing.given:
-        return "RMSE decides, because no cost was given."
-    if pricing.metric != "cost":
-        return WHY[pricing.metric]
-    if isinstance(pricing.over, str) or isinstance(pricing.under, str):
-        return f"The cost itself decides, because its rates differ from row to row ({listing(pricing.columns)})."
-    dear, cheap = ("low", "high") if pricing.under > pricing.over else ("high", "low")
-    least, most = sorted((pricing.over, pricing.under))
-    ratio = (
-        f"too {dear} costs {number(most / least)} times as much as too {cheap}" if least else f"only too {dear} costs"
-    )
-    point = pricing.under / (pricing.under + pricing.over)
-    aim = {"linear": f"{percent(point)} quantile", "quadratic": f"{percent(point)} expectile"}.get(pricing.shape)
-    return f"The cost itself decides, because {ratio}." + (f" The cheapest prediction is the {aim}." if aim else "")
 
 
 def rank(scores: dict[str, Scores], metric: str) -> list[str]:
     sign = -1 if METRICS[metric].better == "higher" else 1
     values = {name: each[metric].value for name, each in scores.items()}
-    return sorted(values, key=lambda name: float("inf") if (value := values[name]) is None else sign * value)
+    return sorted(values, key=lambda name: math.inf if (value := values[name]) is None else sign * value)
 
 
 def compare(plan: Plan, sums: dict[str, Sums]) -> list[Difference]:
     """Give each pair's difference on the same rows. The intervals hold together, at 95% for all pairs."""
-    metric, pairs = plan.pricing.metric, list(combinations(sums, 2))
-    formula = METRICS[metric].formula
-    assert formula is not None
-    terms, found = terms_of(formula), []
-
-    def difference(s: Sums) -> float:
-        a, b = (formula(Sums({term: s[side + term] for term in terms})) for side in "ab")
-        return a - b  # type: ignore[no-any-return]
-
+    metric, pairs, found = plan.loss.metric, list(combinations(sums, 2)), []
+    blocks = Blocks.of(plan, next(iter(sums.values())).n)
+    sizes = {name: abs(metric.value(each.total())[0] or 0) for name, each in sums.items()}
     for a, b in pairs:
-        both = Sums({side + term: sums[name][term] for side, name in (("a", a), ("b", b)) for term in terms})
-        blocks = Blocks(plan, sums[a].n)
-        exact = [name for name in (a, b) if not sums[name].miss.any()]
-        # An exact model has no error to resample, and a square root has no slope at zero.
-        if len(exact) == 1:
-            other, sign = (b, -1) if exact == [a] else (a, 1)
-            estimate = blocks.estimate(lambda s, sign=sign: sign * formula(s), sums[other], "plain")  # type: ignore[misc]
-        else:
-            estimate = blocks.estimate(difference, both, "plain", len(pairs))
-        size = abs(formula(sums[a].total()))
-        clear = estimate.value is not None and estimate.excludes(0) and abs(estimate.value) > 1e-9 * size
-        found.append(Difference(a, b, metric, estimate, (a if (estimate.value or 0) < 0 else b) if clear else None))
+        difference, winner = _difference(blocks, metric, sums[a], sums[b], len(pairs)), None
+        if difference.value is not None and difference.excludes(0) and abs(difference.value) > ROUNDING * sizes[a]:
+            winner = a if difference.value < 0 else b
+        found.append(Difference(a=a, b=b, metric=metric.name, difference=difference, winner=winner))
     return found
 
 
+def _difference(blocks: Blocks, metric: Metric, a: Sums, b: Sums, comparisons: int) -> Estimate:
+    formula = metric.formula
+    assert formula is not None
+    # An exact model has no error to resample, and a square root has no slope at zero.
+    if a[ABSOLUTE].any() and not b[ABSOLUTE].any():
+        return blocks.estimate(formula, a, "plain")
+    if b[ABSOLUTE].any() and not a[ABSOLUTE].any():
+        return blocks.estimate(lambda s: -formula(s), b, "plain")
+
+    def of_side(both: Sums, side: str) -> Any:
+        return formula(Sums({term: both[side, term] for term in metric.formula_terms}))
+
+    both = Sums({(side, term): sums[term] for side, sums in (("a", a), ("b", b)) for term in metric.formula_terms})
+    return blocks.estimate(lambda s: of_side(s, "a") - of_side(s, "b"), both, "plain", comparisons)
+
+
 def decide(
-    pricing: Pricing,
+    plan: Plan,
     scores: dict[str, Scores],
     differences: list[Difference],
     chosen: str | None,
@@ -82,45 +80,47 @@ def decide(
     currency: Unit,
 ) -> Decision:
     """Rank the models. `chosen` is the one that cross-validation picked, where they were fitted here."""
-    ranking = rank(scores, pricing.metric)
-    first = ranking[0]
+    metric = plan.loss.metric
+    ranking = rank(scores, metric.name)
+    first, by = ranking[0], metric.in_sentence
     rivals = [d.b if d.a == first else d.a for d in differences if first in (d.a, d.b) and d.winner != first]
-    by = "cost" if pricing.metric == "cost" else METRICS[pricing.metric].label
     text = None
     if rivals:
-        text = (
-            f"Too close to call: {first} has the lowest {by}, but is not clearly ahead of {listing(rivals, last='or')}."
-        )
+        others = listing(rivals, last="or")
+        text = f"Too close to call: {first} has the lowest {by}, but is not clearly ahead of {others}."
     elif differences:
-        ahead, behind = (scores[name][pricing.metric].value or 0.0 for name in ranking[:2])
+        ahead, behind = (scores[name][metric.name].value or 0.0 for name in ranking[:2])
         text = f"{first} wins: its {by} is {percent(1 - ahead / behind)} below that of the next best, {ranking[1]}."
     if text and chosen and chosen != first:
         text += f" The verdict is about {chosen}, which did best in cross-validation on the training rows."
-    context = domain_context(domain, scores[chosen or first]["r2"].value)
-    picks = _other_picks(scores, first, currency) if pricing.given else []
-    winner = first if differences and not rivals else None
-    return Decision(pricing.metric, why(pricing), ranking, winner, text, picks, context)
+    return Decision(
+        metric=metric.name,
+        why=why_it_decides(plan.loss, plan.cost),
+        ranking=ranking,
+        winner=first if differences and not rivals else None,
+        text=text,
+        other_picks=_other_picks(scores, first, currency) if plan.cost else [],
+        context=_context(DOMAINS[domain], scores[chosen or first]["r2"].value) if domain else None,
+    )
 
 
 def _other_picks(scores: dict[str, Scores], first: str, currency: Unit) -> list[OtherPick]:
     picks = []
-    for metric in ("r2", "rmse", "mae", "mape"):
+    for metric in USUAL_METRICS:
         pick = rank(scores, metric)[0]
         cost, least = scores[pick]["cost"].value or 0.0, scores[first]["cost"].value or 0.0
         if scores[pick][metric].value != scores[first][metric].value and cost > least:
             more = f" ({percent(cost / least - 1)})" if least else ""
             label, extra = METRICS[metric].label, currency(cost - least)
             text = f"{label} would have picked {pick}, which costs {extra}{more} more a row."
-            picks.append(OtherPick(metric, pick, cost - least, text))
+            picks.append(OtherPick(metric=metric, model=pick, loss=cost - least, text=text))
     return picks
 
 
-def domain_context(domain: str | None, r2: float | None) -> str | None:
-    if domain is None:
-        return None
-    name, low, high = DOMAINS[one_of(domain, list(DOMAINS), "--domain")]
+def _context(domain: Domain, r2: float | None) -> str | None:
     if r2 is None:
         return None
-    place = "below" if r2 < low else "above" if r2 > high else "within"
-    usual = f"{low} and up" if high == 1 else f"{low} to {high}"
-    return f"An R² of {number(r2, 2)} is {place} what is usual in {name} ({usual}). That is context, not a verdict."
+    place = "below" if r2 < domain.low else "above" if r2 > domain.high else "within"
+    usual = f"{domain.low} and up" if domain.high == 1 else f"{domain.low} to {domain.high}"
+    text = f"An R² of {number(r2, 2)} is {place} what is usual in {domain.name} ({usual})."
+    return text + " That is context, not a verdict."

@@ -155,8 +155,8 @@ def timeline(sample: Sample, model: str) -> Timeline | None:
         return None
     first = sample.rows[sample.plan.roles.time[0]]
     whole = when = as_numbers(first)
-    if (inner := history.clock.ranges[1:]) and len(steps := np.diff(np.unique(whole[np.isfinite(whole)]))):
-        periods = FINE * int(np.prod([span for _, span in inner]))
+    if (inner := history.clock.columns[1:]) and len(steps := np.diff(np.unique(whole[np.isfinite(whole)]))):
+        periods = FINE * int(np.prod([column.span for column in inner]))
         when = whole + ticks % periods / periods * steps.min()
     when = np.where(ticks > np.iinfo(np.int64).min, when, np.nan)
     known = np.isfinite(when)
@@ -183,14 +183,12 @@ def timeline(sample: Sample, model: str) -> Timeline | None:
 
 def cost_curve(sample: Sample, model: str, scale: bool) -> tuple[Array, Array, float]:
     """Give shifts of the predictions (shares of them, with `scale`), the mean cost at each, and the cheapest one."""
-    pricing, predicted, weight = sample.plan.pricing, sample.predicted(model), sample.weight
+    loss, pairs, predicted, weight = sample.plan.objective, sample.pairs(model), sample.predicted(model), sample.weight
     error, lever = sample.actual - predicted, predicted if scale else np.ones(len(predicted))
-    best = pricing.cheapest(sample.rows, sample.actual, weight, error, lever)
+    best = loss.best_move(pairs, weight, lever)
     reach = max(abs(best) * 0.8, np.average(np.abs(error), weights=weight) / np.average(np.abs(lever), weights=weight))
     shifts = np.unique(np.r_[np.linspace(min(0, best) - reach, max(0, best) + reach, 31), 0, best])
-    costs = [
-        np.average(pricing.cost(sample.rows, sample.actual, predicted + s * lever), weights=weight) for s in shifts
-    ]
+    costs = [np.average(loss(pairs.predicting(predicted + s * lever)), weights=weight) for s in shifts]
     return shifts, np.array(costs), best
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from anygood.errors import InputError
 from anygood.formatting import near
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.options import finite, one_of
 from anygood.result import Gate, Scores, Verdict
 
@@ -31,11 +31,13 @@ class Requirement:
         if one_of(name, [*METRICS, "n", "verdict"], "The name in --require") == "verdict":
             return cls(text, name, sign, LEVELS.index(one_of(limit + in_percent, LEVELS, "The verdict in --require")))
         value = finite(limit, "The limit in --require")
-        if in_percent and not (name in METRICS and METRICS[name].unit == "percent"):
-            if name not in ("r2", "explained_variance", "share_within_mae"):
-                raise InputError(f"{name} is not a percentage, so {text!r} cannot be checked. Leave out the % sign.")
-            value /= 100
-        return cls(text, name, sign, value)
+        metric = METRICS.get(name)
+        if not in_percent or (metric and metric.unit == "percent"):
+            return cls(text, name, sign, value)
+        if metric and (metric.unit == "share" or metric.scale == "log complement"):
+            # A share, or a score that has 1 for its best, as R² has.
+            return cls(text, name, sign, value / 100)
+        raise InputError(f"{name} is not a percentage, so {text!r} cannot be checked. Leave out the % sign.")
 
     def check(self, scores: Scores, verdict: Verdict) -> Gate:
         holds = OPERATORS[self.sign]

@@ -1,21 +1,41 @@
-"""Conformal ranges around a prediction, and the scores of a model's own intervals."""
+"""Where the actual value is likely to fall around a prediction.
+
+These are split-conformal ranges with a local width (Lei and others, 2018). One half of the rows shows how the error's
+middle and width change along the prediction. The other half shows how many widths hold 8 rows in 10.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.formatting import Unit, percent
-from anygood.measures.intervals import Blocks
-from anygood.measures.metrics import quantile
+from anygood.measures.quantiles import quantile
 from anygood.measures.sample import Sample
-from anygood.result import Estimate, Margin, OwnInterval, Range
-from anygood.tally.plan import Plan
-from anygood.tally.terms import Sums
+from anygood.result import Margin, Range
 
-LEVEL, FEWEST_ROWS = 0.8, 20
+LEVEL = 0.8
+TAIL = (1 - LEVEL) / 2
+# With fewer rows, under two lie beyond each end.
+FEWEST_ROWS = 20
 # The width is learned from bands of this many rows or more. Smaller ones serve only where the errors plainly fan out.
-BAND_ROWS, MOST_BANDS = 25, 16
+BAND_ROWS = 25
+# The bands grow in number as this times the root of how many the rows could fill, so that they grow in size too.
+BAND_GROWTH = 1.5
+MOST_BANDS = 16
+# Errors plainly fan out where their size follows the prediction by this many standard errors.
+PLAIN_FAN = 2
+# A band's width ignores how far out this share of its errors lie on each side.
+TRIMMED = 0.05
+# The variance of a band's median is about 2.5 widths² over its rows. A band keeps its own middle only well beyond that.
+MIDDLE_NOISE = 6
+# No band is narrower than this share of the average, so that a run of exact predictions divides nothing by zero.
+NARROWEST_BAND = 0.01
+# Outside the bands the width goes on in a line, but shrinks to no less than this share.
+NARROWEST_OUTSIDE = 1 / 3
+# The middles of the low, middle and high thirds of the predictions.
+TYPICAL = np.array([1, 3, 5]) / 6
+# Ranges that differ by less than this factor are told as one.
+WIDENS = 1.4
 
 
 @dataclass(frozen=True)
@@ -32,114 +52,120 @@ class ErrorProfile:
     def at(self, predicted: Array) -> tuple[Array, Array]:
         width = np.interp(predicted, self.knots, self.widths)
         beyond = predicted - predicted.clip(self.knots[0], self.knots[-1])
-        return np.interp(predicted, self.knots, self.middles), np.maximum(width + self.slope * beyond, width / 3)
+        width = np.maximum(width + self.slope * beyond, NARROWEST_OUTSIDE * width)
+        return np.interp(predicted, self.knots, self.middles), width
 
 
 @dataclass(frozen=True)
 class ConformalRange:
     profile: ErrorProfile
-    # How many widths the range reaches below and above the middle.
-    reach: tuple[float, float]
+    # Each end's distance from the middle, in widths.
+    ends: tuple[float, float]
     never_negative: bool
     whole_numbers: bool
 
     def around(self, predicted: Array) -> tuple[Array, Array]:
         middle, width = self.profile.at(predicted)
-        low, high = (predicted + middle + side * width for side in self.reach)
+        low, high = (predicted + middle + end * width for end in self.ends)
         if self.never_negative:
             # A range that starts just above a pile of zeros would lose them all.
-            piled = np.interp(predicted, self.profile.knots, self.profile.zeros) > (1 - LEVEL) / 2
+            piled = np.interp(predicted, self.profile.knots, self.profile.zeros) > TAIL
             low, high = np.where(piled, 0 * predicted, low.clip(0)), high.clip(0)
+        # Adding zero turns −0 into 0.
         return (low.round() + 0.0, high.round() + 0.0) if self.whole_numbers else (low, high)
 
 
 def learn_range(sample: Sample, model: str) -> ConformalRange:
     actual, predicted, weight = sample.actual, sample.predicted(model), sample.weight
     error, learn = actual - predicted, sample.lot
-    profile = ErrorProfile(np.zeros(1), np.zeros(1), np.ones(1), np.array([np.average(actual == 0, weights=weight)]))
-    calibrate, half = np.ones(len(error), bool), min(learn.sum(), (~learn).sum())
+    half = min(learn.sum(), (~learn).sum())
     worth_learning = half >= 2 * BAND_ROWS or (half >= FEWEST_ROWS and _fans_out(predicted, error))
     if worth_learning and np.ptp(predicted[learn]) and error[learn].any():
         profile, calibrate = _profile(predicted[learn], error[learn], weight[learn]), ~learn
+    else:
+        zeros = np.array([np.average(actual == 0, weights=weight)])
+        profile = ErrorProfile(knots=np.zeros(1), middles=np.zeros(1), widths=np.ones(1), zeros=zeros)
+        calibrate = np.ones(len(error), bool)
     middle, width = profile.at(predicted)
-    scores = ((error - middle) / width)[calibrate]
-    weight = weight[calibrate]
+    return ConformalRange(
+        profile=profile,
+        ends=_conformal_ends(((error - middle) / width)[calibrate], weight[calibrate]),
+        never_negative=sample.never_negative,
+        whole_numbers=bool((actual == actual.round()).all()),
+    )
+
+
+def _conformal_ends(scores: Array, weight: Array) -> tuple[float, float]:
     rows = weight.sum() ** 2 / (weight @ weight)
     # A new row is one more among the calibration rows, which moves the quantiles outwards.
-    tail = (np.floor((1 - LEVEL) / 2 * (rows + 1) + 1e-9) - 0.5) / rows
-    low, high = quantile(scores, weight, np.array([tail, 1 - tail]))
-    return ConformalRange(
-        profile, (float(low), float(high)), sample.never_negative, bool((actual == actual.round()).all())
-    )
+    rank = np.floor(round(TAIL * (rows + 1), 9))
+    low, high = quantile(scores, weight, np.array([rank - 0.5, rows - rank + 0.5]) / rows)
+    return float(low), float(high)
 
 
 def _fans_out(predicted: Array, error: Array) -> bool:
     size = np.sqrt(np.abs(error - np.median(error)))
-    return bool(np.ptp(size) and np.ptp(predicted) and np.corrcoef(predicted, size)[0, 1] ** 2 * len(size) > 4)
+    if not (np.ptp(size) and np.ptp(predicted)):
+        return False
+    return bool(abs(np.corrcoef(predicted, size)[0, 1]) * len(size) ** 0.5 > PLAIN_FAN)
 
 
 def _profile(predicted: Array, error: Array, weight: Array) -> ErrorProfile:
-    bands = int(np.clip(np.sqrt(len(error) / BAND_ROWS) * 1.5, 2, MOST_BANDS))
+    bands = int(np.clip(BAND_GROWTH * np.sqrt(len(error) / BAND_ROWS), 2, MOST_BANDS))
     edges = np.unique(np.quantile(predicted, np.arange(1, bands) / bands))
     band = np.searchsorted(edges, predicted, "left" if edges[0] == predicted.min() else "right")
-    rows = []
-    for inside in (band == index for index in np.flatnonzero(np.bincount(band))):
-        e, w = error[inside], weight[inside]
-        low, middle, high = quantile(e, w, np.array([0.05, 0.5, 0.95]))
-        width = np.average(np.abs(e.clip(low, high) - middle), weights=w)
-        zeros = np.average(e == -predicted[inside], weights=w)
-        rows.append((np.average(predicted[inside], weights=w), middle, width, zeros, inside.sum()))
-    knots, middles, widths, zeros, sizes = np.array(rows).T
-    # A band's middle moves away from the common one only as far as it differs by more than its own noise.
+    members = [band == index for index in np.flatnonzero(np.bincount(band))]
+    knots, middles, widths, zeros = np.array([_band(predicted[m], error[m], weight[m]) for m in members]).T
+    sizes = np.array([inside.sum() for inside in members])
+    middles = _shrunk(middles, MIDDLE_NOISE * widths**2 / sizes, sizes)
+    widths = np.maximum(widths, NARROWEST_BAND * (np.average(widths, weights=sizes) or np.abs(error).mean()))
+    apart = knots - knots.mean()
+    slope = float(apart @ widths / (apart @ apart or 1))
+    return ErrorProfile(knots=knots, middles=middles, widths=widths, zeros=zeros, slope=slope)
+
+
+def _band(predicted: Array, error: Array, weight: Array) -> tuple[float, float, float, float]:
+    """Give a band's mean prediction, its errors' middle and width, and its share of zeros."""
+    low, middle, high = quantile(error, weight, np.array([TRIMMED, 0.5, 1 - TRIMMED]))
+    width = np.average(np.abs(error.clip(low, high) - middle), weights=weight)
+    return np.average(predicted, weights=weight), middle, width, np.average(error == -predicted, weights=weight)
+
+
+def _shrunk(middles: Array, noise: Array, sizes: Array) -> Array:
+    """Let each middle leave the common one only as far as it differs by more than its own noise."""
     common = np.average(middles, weights=sizes)
     apart = middles - common
-    middles = common + apart * (1 - 6 * widths**2 / sizes / np.maximum(apart**2, 1e-300)).clip(0)
-    widths = np.maximum(widths, 0.01 * (np.average(widths, weights=sizes) or np.abs(error).mean()))
-    apart = knots - knots.mean()
-    return ErrorProfile(knots, middles, widths, zeros, float(apart @ widths / (apart @ apart or 1)))
+    shrunk: Array = common + apart * (1 - noise / np.maximum(apart**2, np.finfo(float).tiny)).clip(0)
+    return shrunk
 
 
-def ranges_at(ranger: ConformalRange, at: Array, seen: Array, mape: float | None) -> list[Range]:
-    ends = zip(at.tolist(), *(side.tolist() for side in ranger.around(at)), strict=True)
+def ranges_at(learned: ConformalRange, at: Array, seen: Array, mape: float | None) -> list[Range]:
+    lows, highs = learned.around(at)
     return [
-        Range(p, low, high, LEVEL, None if mape is None else abs(p) * mape / 100, not seen.min() <= p <= seen.max())
-        for p, low, high in ends
+        Range(
+            at=predicted,
+            low=low,
+            high=high,
+            level=LEVEL,
+            mape_in_units=None if mape is None else abs(predicted) * mape / 100,
+            extrapolated=not seen.min() <= predicted <= seen.max(),
+        )
+        for predicted, low, high in zip(at.tolist(), lows.tolist(), highs.tolist(), strict=True)
     ]
 
 
-def margin(sample: Sample, model: str, ranger: ConformalRange) -> Margin:
+def margin(sample: Sample, model: str, learned: ConformalRange) -> Margin:
     predicted = sample.predicted(model)
-    typical = ranges_at(ranger, quantile(predicted, sample.weight, np.array([1, 3, 5]) / 6), predicted, None)
-    widths = np.array([each.high - each.low for each in typical])
-    later = None
-    first = sample.first_half
-    if sample.ticks is not None and min(first.sum(), (~first).sum()) >= FEWEST_ROWS:
-        low, high = learn_range(sample.where(first), model).around(predicted[~first])
-        actual = sample.actual[~first]
-        later = float(np.average((low <= actual) & (actual <= high), weights=sample.weight[~first]))
-    return Margin(typical, bool(widths.max() > 1.4 * widths.min()), later)
+    typical = ranges_at(learned, quantile(predicted, sample.weight, TYPICAL), predicted, None)
+    widths = [each.high - each.low for each in typical]
+    return Margin(typical, widens=max(widths) > WIDENS * min(widths), later_coverage=_later_coverage(sample, model))
 
 
-def own_intervals(plan: Plan, model: str, sums: Sums, unit: Unit) -> list[OwnInterval]:
-    found = []
-    for index, bounds in enumerate(plan.roles.bounds.get(model, ())):
-        prefix = f"bounds{index}_"
-        s = Sums({name.removeprefix(prefix): values for name, values in sums.terms.items() if name.startswith(prefix)})
-        if not s.n.any():
-            continue
-        blocks, level = Blocks(plan, s.n), bounds.level
-        coverage, width = blocks.share(s.held, s.weight), blocks.estimate(lambda s: s.width / s.weight, s, "log")
-        score = Estimate(None, reason="It needs the interval's level: give --level.")
-        text = f"The model's own {percent(level) + ' ' if level else ''}interval holds {percent(coverage.value or 0)}"
-        text += f" of the actual values, and is {unit(width.value or 0)} wide on average"
-        if level:
-            s.terms["score"] = s.width + 2 / (1 - level) * s.outside
-            score = blocks.estimate(lambda s: s.score / s.weight, s, "log")
-            if coverage.excludes(level):
-                text += ": too narrow" if (coverage.value or 0) < level else ": wider than it needs to be"
-            elif coverage.low is not None:
-                text += ": in line with its claim"
-        if crossed := int(s.crossed_n.sum()):
-            text += f". Its ends were the wrong way round in {crossed:,} of the rows, and were swapped"
-        found.append(OwnInterval(bounds.lower, bounds.upper, level, int(s.n.sum()), coverage, width, score, text + "."))
-    return found
+def _later_coverage(sample: Sample, model: str) -> float | None:
+    """Give the share of the later rows that fall inside ranges made from the earlier ones."""
+    earlier = sample.first_half
+    if sample.ticks is None or min(earlier.sum(), (~earlier).sum()) < FEWEST_ROWS:
+        return None
+    low, high = learn_range(sample.where(earlier), model).around(sample.predicted(model)[~earlier])
+    actual = sample.actual[~earlier]
+    return float(np.average((low <= actual) & (actual <= high), weights=sample.weight[~earlier]))

@@ -7,7 +7,10 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.formatting import cell
 from anygood.measures.intervals import Blocks
+from anygood.metrics.pairs import Pairs
+from anygood.metrics.terms import negative_actual
 from anygood.roles import OWN, ROW, Roles
 from anygood.tally.bottom_k import KEY, scramble
 from anygood.tally.plan import Plan
@@ -15,6 +18,8 @@ from anygood.tally.screen import TEST, weights
 from anygood.tally.tally import BLOCK, Tally
 
 STANDS_FOR = OWN + "stands for"
+# Added before hashing, so that the halves are independent of the blocks, which hash the same numbers.
+LOT_SALT = 2**40
 
 
 @dataclass(frozen=True)
@@ -29,19 +34,16 @@ class Sample:
 
     @classmethod
     def of(cls, tally: Tally, part: str) -> "Sample":
-        rows, total = tally.samples[part].rows(), tally.totals[part, "n"]
-        certain = pl.lit(False)
+        rows, total = tally.samples[part].rows().drop(KEY), tally.rows[part]
+        stands_for = pl.lit(total / rows.height)
         if part == TEST and rows.height < total:
             # A uniform sample would miss the rare, huge errors, so the worst rows join it and stand for themselves.
             worst = pl.concat(kept.rows().drop(KEY) for kept in tally.worst.values()).unique(ROW)
-            certain = pl.col(ROW).is_in(worst[ROW].implode())
-            rows = pl.concat([rows.drop(KEY), worst.filter(~pl.col(ROW).is_in(rows[ROW].implode()))])
-            each = (total - worst.height) / max(1, rows.height - worst.height)
-        else:
-            each = total / rows.height
-        negative = any(sums.negative_actual.any() for sums in tally.sums.values()) or tally.totals["train", "negative"]
-        stands_for = pl.when(certain).then(1.0).otherwise(each).alias(STANDS_FOR)
-        return cls(tally.plan, rows.drop(KEY, strict=False).with_columns(stands_for).sort(ROW), total, not negative)
+            rows = pl.concat([rows, worst.filter(~pl.col(ROW).is_in(rows[ROW].implode()))])
+            others = (total - worst.height) / max(1, rows.height - worst.height)
+            stands_for = pl.when(pl.col(ROW).is_in(worst[ROW].implode())).then(1.0).otherwise(others)
+        negative = tally.trained.negatives or any(sums[negative_actual].any() for sums in tally.sums.values())
+        return cls(tally.plan, rows.with_columns(stands_for.alias(STANDS_FOR)).sort(ROW), total, not negative)
 
     @property
     def roles(self) -> Roles:
@@ -58,8 +60,12 @@ class Sample:
     @cached_property
     def weight(self) -> Array:
         """Each row's case weight, times the rows that it stands for."""
-        weight: Array = weights(self.rows, self.plan.roles) * self.rows[STANDS_FOR].to_numpy()
+        weight: Array = weights(self.rows, self.plan.roles) * self.stands_for
         return weight
+
+    @cached_property
+    def stands_for(self) -> Array:
+        return self.rows[STANDS_FOR].to_numpy()
 
     @cached_property
     def ticks(self) -> Array | None:
@@ -74,10 +80,13 @@ class Sample:
 
     @cached_property
     def blocks(self) -> Blocks:
-        return Blocks(self.plan, self.by_block(np.ones(self.rows.height)))
+        return Blocks.of(self.plan, self.by_block(np.ones(self.rows.height)))
 
     def predicted(self, model: str) -> Array:
         return self.rows[self.plan.roles.predicted[model]].to_numpy()
+
+    def pairs(self, model: str) -> Pairs:
+        return Pairs.of(self.actual, self.predicted(model), self.rows)
 
     def by_block(self, values: Array) -> Array:
         return np.bincount(self.rows[BLOCK].to_numpy(), values, int(np.prod(self.plan.shape)))
@@ -85,14 +94,22 @@ class Sample:
     def where(self, mask: Array) -> "Sample":
         return Sample(self.plan, self.rows.filter(mask), self.count(mask), self.never_negative)
 
+    def names(self, places: Array) -> tuple[list[int], list[str]]:
+        """Give some rows' numbers in the input, if it has any, and the words that name them."""
+        rows, key = self.rows[places], self.roles.id
+        numbers = rows[ROW].to_list() if self.plan.numbered else []
+        if key and not key.startswith(OWN):
+            return numbers, [f"{key} {cell(value)}" for value in rows[key]]
+        return numbers, [f"row {number}" for number in numbers]
+
     def count(self, mask: Array) -> int:
-        return round(float(self.rows[STANDS_FOR].to_numpy() @ mask))
+        return round(float(self.stands_for @ mask))
 
     @cached_property
     def lot(self) -> Array:
         """A random half of the rows, in whole groups where they are not series."""
         roles = self.plan.roles
-        draw = scramble(self.rows[BLOCK if roles.group and not roles.time else ROW].to_numpy() + 2**40)
+        draw = scramble(self.rows[BLOCK if roles.group and not roles.time else ROW].to_numpy() + LOT_SALT)
         distinct = np.unique(draw)
         half: Array = draw < distinct[len(distinct) // 2]
         return half

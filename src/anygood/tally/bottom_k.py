@@ -9,6 +9,11 @@ from anygood.arrays import Array
 from anygood.roles import OWN, ROW
 
 KEY = OWN + "key"
+# Offered rows pile up to this multiple of the size, or this many parts, before they are cut back: sorting less often.
+SLACK = 1.5
+MOST_PARTS = 64
+# Past this many pieces, a frame is slower to read than to copy.
+MOST_CHUNKS = 32
 
 
 def scramble(numbers: Array) -> Array:
@@ -48,7 +53,7 @@ class BottomK:
         if len(keys):
             # Kept text would otherwise point into its whole batch's text, and hold that in memory.
             self.parts.append(rows.with_columns(pl.col(pl.String) + "", pl.Series(KEY, keys)))
-        if sum(part.height for part in self.parts) > 1.5 * self.size or len(self.parts) > 64:
+        if sum(part.height for part in self.parts) > SLACK * self.size or len(self.parts) > MOST_PARTS:
             self.rows()
 
     def merge(self, other: "BottomK") -> None:
@@ -69,7 +74,8 @@ class BottomK:
             rows = rows.filter(keys <= self.limit)
         if rows.height > self.size:
             ties = self.cells or [ROW]
-            rows = rows.bottom_k(self.size, by=[KEY, *ties], reverse=[False, *[bool(self.cells)] * len(ties)])
+            largest_first = [False, *(bool(self.cells) for _ in ties)]
+            rows = rows.bottom_k(self.size, by=[KEY, *ties], reverse=largest_first)
         rows = rows.with_columns(pl.col(pl.String) + "") if len(self.parts) > 1 else rows
-        self.parts = [rows if rows.n_chunks() <= 32 else rows.rechunk()]
+        self.parts = [rows if rows.n_chunks() <= MOST_CHUNKS else rows.rechunk()]
         return self.parts[0]

@@ -1,138 +1,171 @@
 """Turns time columns into whole ticks, and knows how long a period and a season are."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.formatting import cell, count
+from anygood.formatting import count
 from anygood.roles import OWN
 from anygood.tally.bottom_k import KEY
 
 TICK = OWN + "tick"
-# The place of a row in the input, which stands for time where a season or horizon comes without a time column.
-ORDER = OWN + "order"
 HOUR = 3_600 * 10**6
 DAY = 24 * HOUR
 # Ticks to a period of a plain number column, so that uneven values keep their order.
 FINE = 1_000
+# Gaps make steps longer and never shorter, so the usual step is taken from the short side.
+STEP_QUANTILE = 0.25
+# Time is regular if this share of the steps are multiples of the usual one, to within rounding.
+REGULAR_SHARE = 0.9
+STEP_ROUNDING = 1e-6
+SHORTEST_MONTH = 28 * DAY
+# Two weeks of dates with no weekend show that weekends are skipped.
+FEWEST_WORKING_DAYS = 10
+
+
+class Counting(Enum):
+    NUMBER = auto()
+    MICROSECOND = auto()
+    WORKING_DAY = auto()
+    MONTH = auto()
 
 
 @dataclass(frozen=True)
 class TimeColumn:
-    """How one time column counts: in microseconds, months, working days or plain numbers."""
+    """How one time column counts. `step`, `low` and `high` are in that count."""
 
-    column: str
-    unit: str
-    step: float
-    regular: bool
+    name: str
+    counting: Counting
+    step: float = 1
+    regular: bool = True
+    low: float = 0
+    high: float = 0
+
+    @classmethod
+    def of(cls, cells: pl.DataFrame, name: str) -> "TimeColumn":
+        known = cells.select(KEY, name).drop_nulls().unique().sort(KEY, name)
+        column = _stepped(known, cls(name, Counting.NUMBER if known[name].dtype.is_numeric() else Counting.MICROSECOND))
+        if column.counting is Counting.MICROSECOND and (counting := _calendar(known[name].unique(), column.step)):
+            column = _stepped(known, cls(name, counting))
+        low, high = known.select(low=column.count().min(), high=column.count().max()).row(0)
+        return replace(column, low=low, high=high)
+
+    @property
+    def span(self) -> int:
+        """How many periods it runs over."""
+        return round((self.high - self.low) / self.step) + 1
+
+    @property
+    def holds_hours(self) -> bool:
+        """Whether it counts in ones past 12 and stops by 24, as no month, week or day does."""
+        return self.counting is Counting.NUMBER and self.step == 1 and self.low >= 0 and 12 < self.high <= 24
 
     def count(self, column: str | None = None) -> pl.Expr:
-        when = pl.col(column or self.column)
-        if self.unit == "number":
-            return when.cast(pl.Float64)
-        if self.unit == "month":
-            return when.dt.year().cast(pl.Int64) * 12 + when.dt.month()
-        if self.unit == "working day":
-            since_monday = when.dt.epoch("d").cast(pl.Int64) + 3
-            return since_monday // 7 * 5 + (since_monday % 7).clip(upper_bound=4)
-        return when.cast(pl.Datetime("us")).dt.epoch("us")
+        when = pl.col(column or self.name)
+        match self.counting:
+            case Counting.NUMBER:
+                return when.cast(pl.Float64)
+            case Counting.MICROSECOND:
+                return when.cast(pl.Datetime("us")).dt.epoch("us")
+            case Counting.MONTH:
+                return when.dt.year().cast(pl.Int64) * 12 + when.dt.month()
+            case Counting.WORKING_DAY:
+                # 1 January 1970 was a Thursday.
+                since_monday = when.dt.epoch("d").cast(pl.Int64) + 3
+                return since_monday // 7 * 5 + (since_monday % 7).clip(upper_bound=4)
 
 
-def _dial(cells: pl.DataFrame, column: str) -> TimeColumn:
-    known = cells.select(KEY, column).drop_nulls().unique().sort(KEY, column)
-    unit = "number" if known[column].dtype.is_numeric() else "microsecond"
-    step, regular = _usual_step(known, TimeColumn(column, unit, 1, True))
-    if unit == "microsecond":
-        dates = known[column].unique()
-        if step >= 28 * DAY and (dates.dt.day().n_unique() == 1 or (dates == dates.dt.month_end()).all()):
-            unit = "month"
-        elif step == DAY and len(dates) >= 10 and (dates.dt.weekday() <= 5).all():
-            unit = "working day"
-        step, regular = _usual_step(known, TimeColumn(column, unit, 1, True))
-    return TimeColumn(column, unit, step, regular)
+def _calendar(dates: pl.Series, step: float) -> Counting | None:
+    """Tell whether dates that are unevenly far apart are even in months or in working days."""
+    if step >= SHORTEST_MONTH and (dates.dt.day().n_unique() == 1 or (dates == dates.dt.month_end()).all()):
+        return Counting.MONTH
+    if step == DAY and len(dates) >= FEWEST_WORKING_DAYS and (dates.dt.weekday() <= 5).all():
+        return Counting.WORKING_DAY
+    return None
 
 
-def _usual_step(known: pl.DataFrame, dial: TimeColumn) -> tuple[float, bool]:
+def _stepped(known: pl.DataFrame, column: TimeColumn) -> TimeColumn:
     """Find the usual distance between neighbours in a series, and whether the others are multiples of it."""
-    counts, series = known.select(dial.count()).to_series().to_numpy(), known[KEY].to_numpy()
+    counts, series = known.select(column.count()).to_series().to_numpy(), known[KEY].to_numpy()
     steps = np.diff(counts)[series[1:] == series[:-1]]
     if not len(steps := steps[steps > 0]):
         steps = np.diff(np.unique(counts))
     if not len(steps):
-        return 1, False
-    step = np.quantile(steps, 0.25, method="lower")
-    regular = np.mean(np.abs(steps / step - np.maximum(1, np.round(steps / step))) < 1e-6) > 0.9
-    return (float(step), True) if regular else (float(np.median(steps)), False)
+        return replace(column, regular=False)
+    step = np.quantile(steps, STEP_QUANTILE, method="lower")
+    multiples = np.abs(steps / step - np.maximum(1, np.round(steps / step))) < STEP_ROUNDING
+    if multiples.mean() > REGULAR_SHARE:
+        return replace(column, step=float(step))
+    return replace(column, step=float(np.median(steps)), regular=False)
 
 
 @dataclass(frozen=True)
 class Clock:
-    dials: tuple[TimeColumn, ...]
-    # For each dial, its lowest count and how many periods it spans.
-    ranges: tuple[tuple[float, int], ...]
+    # Most significant first.
+    columns: tuple[TimeColumn, ...]
     # Lengths in periods, shortest first, each with its words.
     seasons: tuple[tuple[int, str], ...]
 
     @classmethod
-    def of(cls, cells: pl.DataFrame, columns: tuple[str, ...], season: int | None) -> "Clock":
-        dials = tuple(_dial(cells, column) for column in columns)
-        ends = [cells.select(low=dial.count().min(), high=dial.count().max()).row(0) for dial in dials]
-        ranges = tuple(
-            (low, round((high - low) / dial.step) + 1) for dial, (low, high) in zip(dials, ends, strict=True)
-        )
-        seasons = _seasons(dials, ranges[-1][1]) if dials[-1].regular else {}
+    def of(cls, cells: pl.DataFrame, names: tuple[str, ...], season: int | None) -> "Clock":
+        columns = tuple(TimeColumn.of(cells, name) for name in names)
+        seasons: dict[int, str] = {}
+        if columns[-1].regular:
+            seasons = _seasons_of_pair(*columns[-2:]) if len(columns) > 1 else _seasons_of_dates(columns[0])
         if season:
             seasons = {season: seasons.get(season, f"the value {count(season, 'period')} earlier")}
-        return cls(dials, ranges, tuple(seasons.items()))
+        return cls(columns, tuple(seasons.items()))
 
     @property
     def regular(self) -> bool:
-        return self.dials[-1].regular
+        return self.columns[-1].regular
+
+    @property
+    def _one_date(self) -> bool:
+        return len(self.columns) == 1 and self.columns[0].counting is not Counting.NUMBER
 
     @property
     def step(self) -> int:
-        only = self.dials[0]
-        return round(only.step) if len(self.dials) == 1 and only.unit != "number" else FINE
+        """The ticks in a period."""
+        return round(self.columns[0].step) if self._one_date else FINE
 
-    def tick(self, column: str | None = None) -> pl.Expr:
+    def tick(self, name: str | None = None) -> pl.Expr:
         """The tick of each row's time, or of another column that counts like the only time column."""
-        if len(self.dials) == 1 and self.dials[0].unit != "number":
-            return self.dials[0].count(column).alias(TICK)
+        if self._one_date:
+            return self.columns[0].count(name).alias(TICK)
         periods = pl.lit(0.0)
-        for dial, (low, span) in zip(self.dials, self.ranges, strict=True):
-            periods = periods * span + (dial.count(column) - low) / dial.step
+        for column in self.columns:
+            periods = periods * column.span + (column.count(name) - column.low) / column.step
         return (periods * FINE).round().cast(pl.Int64, strict=False).alias(TICK)
 
-    def ticks(self, rows: pl.DataFrame, column: str | None = None) -> Array:
+    def ticks(self, rows: pl.DataFrame, name: str | None = None) -> Array:
         """Give each row's tick. A row without a time comes first."""
-        return rows.select(self.tick(column).fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
+        return rows.select(self.tick(name).fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
 
 
-def _seasons(dials: tuple[TimeColumn, ...], span: int) -> dict[int, str]:
-    last = dials[-1]
-    if len(dials) > 1:
-        outer = dials[-2]
-        daily = outer.step == DAY or (outer.step == 1 and outer.column.lower() in ("day", "doy", "dayofyear"))
-        part = "hour" if last.column.lower() in ("hr", "hour", "h") else last.column
-        if daily:
-            return {span: f"the same {part} the day before", 7 * span: f"the same {part} last week"}
-        return {span: f"the same {part} one {outer.column} earlier"} if span > 1 else {}
-    if last.unit == "working day":
-        return {5: "the same day last week"}
-    if last.unit == "month":
-        name = {1: "month", 3: "quarter"}.get(round(last.step), "period")
-        return {round(12 / last.step): f"the same {name} last year"} if last.step in (1, 2, 3, 4, 6) else {}
-    if last.unit == "number":
+def _day_and_week(periods_a_day: int, part: str) -> dict[int, str]:
+    return {periods_a_day: f"the same {part} the day before", 7 * periods_a_day: f"the same {part} last week"}
+
+
+def _seasons_of_pair(outer: TimeColumn, inner: TimeColumn) -> dict[int, str]:
+    part = "hour" if inner.holds_hours else inner.name
+    if outer.step == DAY or (outer.step == 1 and outer.counting is not Counting.MONTH and inner.holds_hours):
+        return _day_and_week(inner.span, part)
+    return {inner.span: f"the same {part} one {outer.name} earlier"} if inner.span > 1 else {}
+
+
+def _seasons_of_dates(column: TimeColumn) -> dict[int, str]:
+    step = column.step
+    if column.counting is Counting.NUMBER:
         return {}
-    if last.step < DAY and DAY % last.step == 0:
-        part, daily_periods = "hour" if last.step == HOUR else "time", round(DAY / last.step)
-        return {daily_periods: f"the same {part} the day before", 7 * daily_periods: f"the same {part} last week"}
-    return {DAY: {7: "the same day last week"}, 7 * DAY: {52: "the same week last year"}}.get(round(last.step), {})
-
-
-def moment(column: str, value: object) -> str:
-    """Name a point in time: a date speaks for itself, and a number needs its column."""
-    return cell(value) if isinstance(value, date) else f"{'row' if column == ORDER else column} {cell(value)}"
+    if column.counting is Counting.WORKING_DAY:
+        return {5: "the same day last week"}
+    if column.counting is Counting.MONTH:
+        name = {1: "month", 3: "quarter"}.get(round(step), "period")
+        return {round(12 / step): f"the same {name} last year"} if step in (1, 2, 3, 4, 6) else {}
+    if step < DAY and DAY % step == 0:
+        return _day_and_week(round(DAY / step), "hour" if step == HOUR else "time")
+    return {DAY: {7: "the same day last week"}, 7 * DAY: {52: "the same week last year"}}.get(round(step), {})

@@ -7,24 +7,27 @@ import polars as pl
 from anygood.errors import InputError
 from anygood.formatting import count
 from anygood.options import Options
-from anygood.roles import OWN, Roles
+from anygood.roles import OWN, SCALE, Roles
 from anygood.tally.bottom_k import KEY, fingerprint
-from anygood.tally.clock import TICK, Clock
+from anygood.tally.clock import TICK, Clock, Counting
 from anygood.tally.first_pass import ACTUAL, WEIGHT, FirstPass
 from anygood.tally.screen import TEST, TRAIN
+from anygood.tally.simple_rules import SimpleRule
 
-AHEAD, SCALE, KNOWN = OWN + "ahead", OWN + "scale", OWN + "known"
+# How many periods ahead a prediction was made.
+AHEAD = OWN + "ahead"
+# The tick from which an earlier value is taken.
+EARLIER = OWN + "earlier"
 
 
 @dataclass(frozen=True)
 class History:
     clock: Clock
     roles: Roles
-    # One row for each judged series, time and cutoff: its sums, how far ahead it lies, and the naive forecasts.
+    # One row for each judged series, time and cutoff: its sums, how far ahead it lies, and the naive rules' guesses.
     cells: pl.DataFrame
-    # The name of each naive forecast, with its words. Its column is OWN + name.
-    naive: dict[str, str]
-    # By series: the mean change over one season of the training rows, which scales MASE.
+    rules: tuple[SimpleRule, ...]
+    # Each series' SCALE.
     scales: pl.DataFrame | None
     # The most periods ahead that a prediction was made, where the input says.
     horizon: int | None
@@ -32,65 +35,90 @@ class History:
     before_training: float | None
     complete: bool
 
-    def look_up(self, rows: pl.DataFrame, part: str) -> pl.DataFrame:
-        """Give each row's scale and naive forecasts, null where its past is not known."""
+    def beside(self, rows: pl.DataFrame, part: str) -> pl.DataFrame:
+        """Add each row's scale and naive guesses, null where its past is not known."""
         on = self.roles.when
         found = rows.select(*on).with_columns(pl.Series(KEY, fingerprint(rows, self.roles.group)))
         if part == TEST:
-            forecasts = self.cells.select(KEY, *on, *(OWN + name for name in self.naive))
-            found = found.join(forecasts, on=[KEY, *on], how="left", maintain_order="left")
-        return found if self.scales is None else found.join(self.scales, on=KEY, how="left", maintain_order="left")
+            guesses = self.cells.select(KEY, *on, *(rule.guess for rule in self.rules))
+            found = found.join(guesses, on=[KEY, *on], how="left", maintain_order="left")
+        if self.scales is not None:
+            found = found.join(self.scales, on=KEY, how="left", maintain_order="left")
+        return rows.with_columns(found.drop(KEY, *on))
 
 
 def periods_ahead(clock: Clock, cutoff: str) -> pl.Expr:
     return ((clock.tick() - clock.tick(cutoff)) / clock.step).ceil().cast(pl.Int64).alias(AHEAD)
 
 
-def recall(survey: FirstPass, options: Options) -> History:
-    roles = survey.roles
-    parts = {part: cells for part, kept in survey.history.items() if (cells := kept.rows()).height}
+def history_of(first: FirstPass, options: Options) -> History:
+    roles = first.roles
+    parts = {part: cells for part, kept in first.history.items() if (cells := kept.rows()).height}
     if TEST not in parts:
         raise InputError(f"No judged row has a value in {', '.join(roles.when)}. Fill it in, or give --time none.")
     every = pl.concat(cells.select(KEY, *roles.time, WEIGHT, ACTUAL) for cells in parts.values())
     clock = Clock.of(every, roles.time, options.season)
-    cells, actuals, step = parts[TEST].with_columns(clock.tick()), _actuals(every, clock), clock.step
-    if roles.cutoff:
-        if len(roles.time) > 1 or cells[roles.cutoff].dtype.is_numeric() != cells[roles.time[0]].dtype.is_numeric():
-            raise InputError(f"{roles.cutoff!r} must be of the same kind as the one time column. Check --time.")
-        ahead = periods_ahead(clock, roles.cutoff).clip(lower_bound=1)
-        known = pl.min_horizontal(clock.tick(roles.cutoff), pl.col(TICK) - 1)
-        if clock.dials[0].unit == "month":
-            # A cutoff inside a month may come before that month's value.
-            stamp = pl.col(roles.time[0])
-            known -= ((pl.col(roles.cutoff).dt.day() < stamp.dt.day()) & ~_month_end(roles.cutoff)).cast(pl.Int64)
-    else:
-        ahead = pl.lit(options.horizon or 1, pl.Int64)
-        known = pl.col(TICK) - (ahead - 1) * step - 1
-    cells = cells.with_columns(ahead.alias(AHEAD), known.alias(KNOWN)).sort(KNOWN)
-    last = actuals.sort(TICK).select(KEY, pl.col(TICK).alias(KNOWN), pl.col(ACTUAL).alias(OWN + "last"))
-    cells = cells.join_asof(last, on=KNOWN, by=KEY, check_sortedness=False)
+    actuals = _actuals(every, clock)
+    cells = _with_lead(parts[TEST].with_columns(clock.tick()), clock, roles, options.horizon or 1)
     horizon = int(cells[AHEAD].to_numpy().max()) if roles.cutoff else options.horizon
-    naive = {"last": "the last value" + (f", {count(horizon or 1, 'period')} back" if (horizon or 0) > 1 else "")}
-    if roles.cutoff:
-        naive["last"] = "the last value before the cutoff"
+
+    rules = [_last_rule(roles, horizon or 1)]
+    cells = cells.sort(EARLIER).join_asof(
+        _as_guesses(actuals.sort(TICK), rules[0]), on=EARLIER, by=KEY, check_sortedness=False
+    )
     for length, words in clock.seasons:
-        name = "season" if length == clock.seasons[-1][0] else "short season"
-        back = (pl.col(AHEAD) + length - 1) // length * length * step
-        earlier = actuals.select(KEY, pl.col(TICK).alias(KNOWN), pl.col(ACTUAL).alias(OWN + name))
-        cells = cells.with_columns((pl.col(TICK) - back).alias(KNOWN)).join(earlier, on=[KEY, KNOWN], how="left")
-        naive[name] = words + (", or the latest such value known" if (horizon or 0) > length else "")
-    scales = before = None
-    if TRAIN in parts:
-        trained = _actuals(parts[TRAIN], clock)
-        scales = _scales(trained, clock)
-        ends = trained.group_by(KEY).agg(pl.col(TICK).max().alias(KNOWN))
-        before = cells.select(KEY, TICK).join(ends, on=KEY).select((pl.col(TICK) < pl.col(KNOWN)).mean()).item()
-    complete = all(kept.limit is None for kept in survey.history.values())
-    return History(clock, roles, cells.sort(KEY, TICK, AHEAD), naive, scales, horizon, before, complete)
+        rules.append(_season_rule(length, words, horizon or 1, longest=length == clock.seasons[-1][0]))
+        whole_seasons = (pl.col(AHEAD) + length - 1) // length
+        cells = cells.with_columns((pl.col(TICK) - whole_seasons * length * clock.step).alias(EARLIER))
+        cells = cells.join(_as_guesses(actuals, rules[-1]), on=[KEY, EARLIER], how="left")
+
+    trained = _actuals(parts[TRAIN], clock) if TRAIN in parts else None
+    return History(
+        clock=clock,
+        roles=roles,
+        cells=cells.sort(KEY, TICK, AHEAD),
+        rules=tuple(rules),
+        scales=None if trained is None else _scales(trained, clock),
+        horizon=horizon,
+        before_training=None if trained is None else _share_before(cells, trained),
+        complete=all(kept.limit is None for kept in first.history.values()),
+    )
 
 
-def _month_end(column: str) -> pl.Expr:
-    return pl.col(column) == pl.col(column).dt.month_end()
+def _with_lead(cells: pl.DataFrame, clock: Clock, roles: Roles, horizon: int) -> pl.DataFrame:
+    """Add AHEAD, and as EARLIER the last tick whose actual value was known when the prediction was made."""
+    if not roles.cutoff:
+        known = pl.col(TICK) - (horizon - 1) * clock.step - 1
+        return cells.with_columns(pl.lit(horizon, pl.Int64).alias(AHEAD), known.alias(EARLIER))
+    if len(roles.time) > 1 or cells[roles.cutoff].dtype.is_numeric() != cells[roles.time[0]].dtype.is_numeric():
+        raise InputError(f"{roles.cutoff!r} must be of the same kind as the one time column. Check --time.")
+    known = pl.min_horizontal(clock.tick(roles.cutoff), pl.col(TICK) - 1)
+    if clock.columns[0].counting is Counting.MONTH:
+        # A cutoff inside a month may come before that month's value.
+        cutoff = pl.col(roles.cutoff)
+        early = (cutoff.dt.day() < pl.col(roles.time[0]).dt.day()) & (cutoff != cutoff.dt.month_end())
+        known -= early.cast(pl.Int64)
+    return cells.with_columns(periods_ahead(clock, roles.cutoff).clip(lower_bound=1), known.alias(EARLIER))
+
+
+def _last_rule(roles: Roles, horizon: int) -> SimpleRule:
+    text = "repeating the last value"
+    if roles.cutoff:
+        text += " before the cutoff"
+    elif horizon > 1:
+        text += f", {count(horizon, 'period')} back"
+    return SimpleRule("last", text, OWN + "last", naive=True)
+
+
+def _season_rule(length: int, words: str, horizon: int, longest: bool) -> SimpleRule:
+    name, text = "season" if longest else "short season", f"repeating {words}"
+    if horizon > length:
+        text += ", or the latest such value known"
+    return SimpleRule(name, text, OWN + name, naive=True)
+
+
+def _as_guesses(actuals: pl.DataFrame, rule: SimpleRule) -> pl.DataFrame:
+    return actuals.rename({TICK: EARLIER, ACTUAL: str(rule.guess)})
 
 
 def _actuals(cells: pl.DataFrame, clock: Clock) -> pl.DataFrame:
@@ -99,6 +127,7 @@ def _actuals(cells: pl.DataFrame, clock: Clock) -> pl.DataFrame:
 
 
 def _scales(trained: pl.DataFrame, clock: Clock) -> pl.DataFrame:
+    """Give each series' mean change over one season (Hyndman and Koehler, 2006)."""
     length = clock.seasons[0][0] if clock.seasons else 1
     if clock.regular:
         later = trained.select(KEY, pl.col(TICK) + length * clock.step, pl.col(ACTUAL).alias(SCALE))
@@ -106,3 +135,11 @@ def _scales(trained: pl.DataFrame, clock: Clock) -> pl.DataFrame:
     else:
         pairs = trained.with_columns(pl.col(ACTUAL).shift(length).over(KEY).alias(SCALE))
     return pairs.group_by(KEY).agg((pl.col(SCALE) - pl.col(ACTUAL)).abs().mean()).filter(pl.col(SCALE) > 0)
+
+
+def _share_before(cells: pl.DataFrame, trained: pl.DataFrame) -> float | None:
+    ends = trained.group_by(KEY).agg(end=pl.col(TICK).max())
+    share: float | None = (
+        cells.select(KEY, TICK).join(ends, on=KEY).select((pl.col(TICK) < pl.col("end")).mean()).item()
+    )
+    return share

@@ -1,39 +1,53 @@
 """What to tally, settled before the rows are counted."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.options import Options, Tolerance
+from anygood.metrics.bounds import IntervalTerms, Tolerance
+from anygood.metrics.catalogue import METRICS, SQUARED
+from anygood.metrics.cost import Cost, CostTooHigh
+from anygood.metrics.loss import Loss, OfGuess
+from anygood.metrics.metric import Metric
+from anygood.metrics.sums import WEIGHT, N
+from anygood.metrics.terms import Count, Term
 from anygood.roles import ROW, Roles
 from anygood.tally.bottom_k import fingerprint
-from anygood.tally.clock import ORDER
-from anygood.tally.first_pass import FirstPass
-from anygood.tally.history import History, periods_ahead, recall
-from anygood.tally.pricing import Pricing
-from anygood.tally.reducer import LocalReducer, Reducer
-from anygood.tally.screen import TEST, TRAIN, weights
+from anygood.tally.history import History
+from anygood.tally.screen import TEST
 from anygood.tally.segments import Segmenter
+from anygood.tally.simple_rules import SimpleRule
 
-ROW_BLOCKS, GROUP_BLOCKS, TIME_BLOCKS = 256, 1024, 20
+# Enough lots for a bootstrap to behave as it would on single rows. It and GROUP_BLOCKS are powers of two.
+ROW_BLOCKS = 256
+# More, so that groups seldom share a block and are counted nearly right.
+GROUP_BLOCKS = 1024
+# Few, so that each stretch outlasts the errors' memory.
+TIME_BLOCKS = 20
 # So many first rows get a block each, so that a small table loses none to chance. Any more would spread the extremes
 # of a sorted file too evenly, and make its intervals too narrow.
 OWN_BLOCKS = 64
 # Outliers are sought among this many of the worst rows.
 WORST_ROWS = 200
+# Every segment has these scores, besides those of the run's losses.
+SEGMENT_METRICS = ("bias", "mae", "rmse", "mape", "wape")
 
 
 @dataclass(frozen=True)
 class Plan:
     roles: Roles
-    pricing: Pricing
+    # The loss that decides, and the user's cost, which may be the same.
+    loss: Loss = SQUARED
+    cost: Cost | None = None
     tolerances: tuple[Tolerance, ...] = ()
     worst: int = WORST_ROWS
-    cuts: tuple[Segmenter, ...] = ()
-    # Baselines that predict one number.
-    constants: dict[str, float] = field(default_factory=dict)
+    segmenters: tuple[Segmenter, ...] = ()
+    # The mean comes first. It is absent where its squared errors follow from the other sums, which saves a pass.
+    rules: tuple[SimpleRule, ...] = ()
     history: History | None = None
     time_inferred: bool = False
     # For each part, the ticks at which a new block of time starts. Forecasts from one cutoff stay in one block.
@@ -44,85 +58,62 @@ class Plan:
     numbered: bool = True
 
     @property
+    def objective(self) -> Loss:
+        """What a change to the predictions should lower: the cost in the user's money, if there is one."""
+        return self.cost or self.loss
+
+    @property
+    def metrics(self) -> dict[str, Metric]:
+        """Every metric, with the parameters of this run."""
+        metrics = METRICS | {loss.name: loss.metric for loss in (self.loss, self.objective)}
+        if self.history is None or self.history.scales is None:
+            metrics["mase"] = metrics["mase"].unavailable("It needs training rows, and --time or --season.")
+        return metrics
+
+    @property
+    def segment_metrics(self) -> dict[str, Metric]:
+        metrics = self.metrics
+        return {name: metrics[name] for name in (*SEGMENT_METRICS, self.loss.name, self.objective.name)}
+
+    @property
+    def segment_terms(self) -> tuple[Term, ...]:
+        return _distinct(term for metric in self.segment_metrics.values() for term in metric.terms)
+
+    def terms(self, model: str, part: str) -> tuple[Term, ...]:
+        """List what must be added up for one model, besides the rows and their weights."""
+        needed: list[Hashable] = [term for metric in self.metrics.values() for term in metric.terms]
+        if part != TEST:
+            return _distinct(needed)
+        for rule in self.rules:
+            needed += vars(rule.contest(self.loss)).values()
+        if self.cost:
+            needed += [CostTooHigh(self.cost), OfGuess(self.cost, self.rules[0].guess)]
+        for tolerance in self.tolerances:
+            needed += [tolerance, Count(tolerance)]
+        for bounds in self.roles.bounds.get(model, ()):
+            needed += vars(IntervalTerms.of(bounds)).values()
+        return _distinct(needed)
+
+    @property
     def shape(self) -> tuple[int, int]:
         """Blocks form a grid: stretches of time by groups, or by random lots of rows where there is neither."""
-        roles = self.roles
-        return TIME_BLOCKS if roles.time else 1, GROUP_BLOCKS if roles.group else 1 if roles.time else ROW_BLOCKS
+        if self.roles.group:
+            return TIME_BLOCKS if self.roles.time else 1, GROUP_BLOCKS
+        return (TIME_BLOCKS, 1) if self.roles.time else (1, ROW_BLOCKS)
 
     def blocks(self, rows: pl.DataFrame, part: str, scrambled: Array) -> Array:
+        """Give each row's place in that grid. `scrambled` holds a hash of each row's number."""
         across = self.shape[1]
         if self.roles.group:
             scrambled = fingerprint(rows, self.roles.group)
         block: Array = (scrambled & np.uint64(across - 1)).view(np.int64)
         if self.history:
-            block += across * np.searchsorted(
-                self.time_edges[part], self.history.clock.ticks(rows, self.roles.cutoff), "right"
-            )
+            ticks = self.history.clock.ticks(rows, self.roles.cutoff)
+            block += across * np.searchsorted(self.time_edges[part], ticks, "right")
         elif not self.roles.group and (row := rows[ROW].to_numpy()).min() < OWN_BLOCKS:
             block = np.where(row < OWN_BLOCKS, row, block)
         return block
 
 
-def make_plan(source: Reducer, roles: Roles, options: Options) -> Plan:
-    """Make the plan, with a pass over the rows only if time, a cost or bands call for one."""
-    pricing = Pricing.of(roles, options.cost_shape)
-    banded = [
-        name
-        for name in roles.by
-        if (source.schema[name].is_numeric() or source.schema[name].is_temporal()) and name not in roles.group
-    ]
-    cuts = {name: Segmenter(name, pl.col(name)) for name in roles.by}
-    twins = [name for name in roles.features if name in source.trained_columns]
-    twins = twins or [column for column in roles.predicted.values() if column in source.trained_columns]
-    worst = max(WORST_ROWS, options.worst)
-    plan = Plan(roles, pricing, options.tolerance, worst, tuple(cuts.values()), twin_columns=tuple(twins))
-    plan = replace(plan, numbered=isinstance(source, LocalReducer))
-    if not (roles.time or banded or pricing.given):
-        return plan
-    survey = FirstPass(roles)
-    survey = source.reduce(survey, survey.columns)
-    samples = {part: rows.sort(ROW) for part, kept in survey.samples.items() if (rows := kept.rows()).height}
-    if TEST not in samples:
-        return replace(plan, roles=replace(roles, time=()))
-    cuts |= {name: Segmenter.of(samples[TEST][name], options.bands) for name in banded}
-    inferred = options.columns.time is None and ORDER not in roles.time
-    if inferred and roles.time and not roles.group and pl.concat(samples.values())[roles.time[0]].n_unique() == 1:
-        # One date on every row says when the file was made, and orders nothing.
-        plan = replace(plan, roles=replace(roles, time=(), cutoff=None))
-    elif roles.time:
-        history = recall(survey, options)
-        memory = 1 if roles.cutoff else options.horizon or 1
-        edges = {part: _time_edges(history.clock.ticks(rows, roles.cutoff), memory) for part, rows in samples.items()}
-        plan = replace(plan, history=history, time_edges=edges, time_inferred=inferred)
-        if roles.cutoff:
-            cuts["horizon"] = Segmenter("horizon", periods_ahead(history.clock, roles.cutoff))
-    if pricing.given:
-        plan = _price(plan, survey, samples)
-    return replace(plan, cuts=tuple(cuts.values()))
-
-
-def _time_edges(ticks: Array, horizon: int) -> Array:
-    # Few periods, or a long horizon, make few blocks, so that a block outlasts the errors' memory.
-    periods = np.unique(ticks)
-    blocks = min(int(np.clip(len(periods) // 10, 8, TIME_BLOCKS)), max(5, len(periods) // (2 * horizon)))
-    if len(periods) <= max(blocks, 8):
-        return periods[1:]
-    return np.unique(np.sort(ticks)[np.arange(1, blocks) * len(ticks) // blocks])
-
-
-def _price(plan: Plan, survey: FirstPass, samples: dict[str, pl.DataFrame]) -> Plan:
-    totals, pricing, roles = survey.totals, plan.pricing, plan.roles
-    if pricing.shape == "percent" and totals[TEST, "zero"]:
-        pricing = replace(pricing, percent_base=totals[TEST, "size"] / totals[TEST, "weight"] or 1.0)
-    part = TRAIN if TRAIN in samples else TEST
-    constants = {"mean": totals[part, "actual"] / totals[part, "weight"]}
-    # The mean is a poor guess under most costs, so a model must also beat the cheapest single number.
-    usable = [pl.col(name).is_finite() for name in pricing.columns]
-    if pricing.shape == "percent" and not pricing.percent_base:
-        usable.append(pl.col(roles.actual) != 0)
-    rows = samples[part].filter(True, *usable)
-    if pricing.metric != "rmse":
-        rows = rows if rows.height else samples[TEST]
-        actual = rows[roles.actual].to_numpy()
-        constants["constant"] = pricing.cheapest(rows, actual, weights(rows, roles), actual, np.ones(rows.height))
-    return replace(plan, pricing=pricing, constants=constants)
+def _distinct(keys: Iterable[Hashable]) -> tuple[Term, ...]:
+    return tuple(cast(Term, key) for key in dict.fromkeys(keys) if key not in (N, WEIGHT))

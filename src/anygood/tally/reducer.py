@@ -7,8 +7,7 @@ from typing import Protocol, Self, TypeVar
 import polars as pl
 
 from anygood.progress import progress
-from anygood.roles import ROW, SPLIT, Roles
-from anygood.tally.clock import ORDER
+from anygood.roles import ORDER, ROW, SPLIT, Roles
 from anygood.tally.screen import TEST, TRAIN
 
 Batches = Callable[[Sequence[str] | None], Iterator[pl.DataFrame]]

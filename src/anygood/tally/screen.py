@@ -10,7 +10,8 @@ from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.roles import ROW, SPLIT, Roles
 
-TRAIN, TEST = "train", "test"
+TRAIN = "train"
+TEST = "test"
 
 
 @dataclass

@@ -1,87 +1,96 @@
 """The one pass over all rows. A tally stays small however many it has seen, and two tallies add."""
 
 from collections import Counter
+from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.metrics.pairs import Pairs, centre_of
+from anygood.metrics.sums import WEIGHT, N, Sums
+from anygood.metrics.terms import weighted
 from anygood.roles import LAST_FOLD, OWN, ROW
 from anygood.tally.bottom_k import BottomK, fingerprint, scramble
 from anygood.tally.first_pass import ERROR, SAMPLE_ROWS
 from anygood.tally.plan import Plan
-from anygood.tally.row_terms import row_terms
 from anygood.tally.screen import TEST, TRAIN, Counts, screen, weights
-from anygood.tally.segments import SEGMENT_TERMS, add_up
-from anygood.tally.terms import Pairs, Sums, centre_of
+from anygood.tally.segments import SegmentSums
+from anygood.tally.totals import ActualTotals
 
-BLOCK, IN_TEST, COUNT = OWN + "block", OWN + "in test", OWN + "count"
+BLOCK = OWN + "block"
+# The columns of `twins` and `groups`: the side of the split, and how many rows are alike on that side.
+IN_TEST = OWN + "in test"
+COUNT = OWN + "count"
 
 
 class Tally:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.counts = Counts()
-        # By part and model, the sums of each block.
+        self.rows: Counter[str] = Counter()
+        self.trained = ActualTotals()
+        # By part and model: the sums of each block, and the largest miss.
         self.sums: dict[tuple[str, str], Sums] = {}
-        # By part: rows, weight, the weighted sum of the actual values, and how many are negative.
-        self.totals: Counter[tuple[str, str]] = Counter()
+        self.largest_miss: dict[tuple[str, str], float] = {}
         # By model and column.
-        self.segments: dict[tuple[str, str], pl.DataFrame] = {}
+        self.segments: dict[tuple[str, str], SegmentSums] = {}
         self.samples = {part: BottomK(SAMPLE_ROWS) for part in (TRAIN, TEST)}
         self.worst = {model: BottomK(plan.worst) for model in plan.roles.predicted}
         # Chosen by hash, so that the copies of a case, and the rows of a group, are kept or dropped together.
         self.twins = BottomK(SAMPLE_ROWS, [IN_TEST])
         self.groups = BottomK(SAMPLE_ROWS, [IN_TEST])
+        # The first and the last time of the judged rows.
         self.period: list[Any] = []
-        self.largest_miss: dict[tuple[str, str], float] = {}
 
     def add(self, batch: pl.DataFrame) -> None:
-        roles = self.plan.roles
+        plan, roles = self.plan, self.plan.roles
         for part, rows in screen(batch, roles, self.counts).items():
             scrambled = scramble(rows[ROW].to_numpy())
-            rows = rows.with_columns(pl.Series(BLOCK, self.plan.blocks(rows, part, scrambled)))
+            rows = rows.with_columns(pl.Series(BLOCK, plan.blocks(rows, part, scrambled)))
+            self.rows[part] += rows.height
             self.samples[part].offer(rows, scrambled)
-            past = self.plan.history.look_up(rows, part) if self.plan.history else None
-            self.totals[part, "n"] += rows.height
             if part == TRAIN:
-                actual, weight = rows[roles.actual].to_numpy(), weights(rows, roles)
-                totals = {"weight": weight, "actual": weight * actual, "negative": actual < 0}
-                self.totals.update({(part, name): values.sum() for name, values in totals.items()})
+                self.trained += ActualTotals.of(rows, roles)
             elif roles.time:
                 self._extend_period([rows[roles.time[0]].min(), rows[roles.time[0]].max()])
-            with np.errstate(all="ignore"):
-                for model in roles.predicted:
-                    self._add_model(model, part, rows, past)
             if roles.split:
                 self._add_overlap(rows, part == TEST)
+            with_past = plan.history.beside(rows, part) if plan.history else rows
+            for model, column in roles.predicted.items():
+                with np.errstate(all="ignore"):
+                    if part == TEST:
+                        self.worst[model].offer(rows, -self._add_model(model, part, with_past))
+                    elif (predicted := with_past.filter(pl.col(column).is_finite())).height:
+                        self._add_model(model, part, predicted)
 
-    def _add_model(self, model: str, part: str, rows: pl.DataFrame, past: pl.DataFrame | None) -> None:
+    def _add_model(self, model: str, part: str, rows: pl.DataFrame) -> Array:
+        """Add one model's terms to their blocks and segments, and give its misses."""
         plan, roles = self.plan, self.plan.roles
-        predicted = rows[roles.predicted[model]].to_numpy()
-        if part == TRAIN and not (known := np.isfinite(predicted)).all():
-            if not known.any():
-                return
-            rows, predicted, past = rows.filter(known), predicted[known], None if past is None else past.filter(known)
-        actual, weight, block = rows[roles.actual].to_numpy(), weights(rows, roles), rows[BLOCK].to_numpy()
-        pairs = Pairs(actual, predicted, centre := centre_of(actual))
-        pairs.error_centre = centre_of(pairs.error)
-        cells = int(np.prod(plan.shape))
-        n = np.bincount(block, minlength=cells).astype(float)
-        sums = {"n": n, "weight": np.bincount(block, weight, cells) if roles.weight else n}
-        by_segment: dict[str, Array] = {"n": np.ones(rows.height), "weight": weight} if plan.cuts else {}
-        for name, values in row_terms(plan, model, rows, pairs, past, part == TEST):
-            if values is not None and roles.weight and not name.endswith("_n"):
-                values = values * weight
-            sums[name] = np.zeros(cells) if values is None else np.bincount(block, values, cells)
-            if plan.cuts and name in SEGMENT_TERMS:
-                by_segment[name] = np.zeros(rows.height) if values is None else values.astype(float, copy=False)
+        actual, block = rows[roles.actual].to_numpy(), rows[BLOCK].to_numpy()
+        weight = weights(rows, roles) if roles.weight else None
+        centre = centre_of(actual)
+        pairs = Pairs.of(actual, rows[roles.predicted[model]].to_numpy(), rows, centre)
+        pairs = replace(pairs, error_centre=centre_of(pairs.error))
+
+        blocks = int(np.prod(plan.shape))
+        n = np.bincount(block, minlength=blocks).astype(float)
+        sums: dict[Hashable, Array] = {N: n, WEIGHT: n if weight is None else np.bincount(block, weight, blocks)}
+        segment_terms = plan.segment_terms if plan.segmenters and part == TEST else ()
+        by_row: dict[Hashable, Array] = {}
+        for term in plan.terms(model, part):
+            values = weighted(term, pairs, weight)
+            sums[term] = np.zeros(blocks) if values is None else np.bincount(block, values, blocks)
+            if term in segment_terms:
+                by_row[term] = np.zeros(rows.height) if values is None else values.astype(float, copy=False)
         self._add_sums((part, model), Sums(sums, centre, pairs.error_centre), float(pairs.miss.max()))
-        if part == TEST:
-            self.worst[model].offer(rows, -pairs.miss)
-            for cut in plan.cuts:
-                self._add_segments((model, cut.name), cut.sums(rows, by_segment))
+        if by_row:
+            by_row |= {N: np.ones(rows.height), WEIGHT: weights(rows, roles)}
+            for segmenter in plan.segmenters:
+                self._add_segments((model, segmenter.name), segmenter.sums(rows, by_row))
+        return pairs.miss
 
     def _add_overlap(self, rows: pl.DataFrame, test: bool) -> None:
         roles, folded = self.plan.roles, LAST_FOLD in rows.columns
@@ -100,8 +109,8 @@ class Tally:
         with np.errstate(all="ignore"):
             self.sums[key] = self.sums[key] + sums if key in self.sums else sums
 
-    def _add_segments(self, key: tuple[str, str], sums: pl.DataFrame) -> None:
-        self.segments[key] = add_up([self.segments[key], sums]) if key in self.segments else sums
+    def _add_segments(self, key: tuple[str, str], sums: SegmentSums) -> None:
+        self.segments[key] = self.segments[key] + sums if key in self.segments else sums
 
     def _extend_period(self, times: list[Any]) -> None:
         known = sorted(time for time in self.period + times if time is not None)
@@ -109,7 +118,8 @@ class Tally:
 
     def merge(self, other: "Tally") -> None:
         self.counts.merge(other.counts)
-        self.totals.update(other.totals)
+        self.rows += other.rows
+        self.trained += other.trained
         self._extend_period(other.period)
         for key, sums in other.sums.items():
             self._add_sums(key, sums, other.largest_miss[key])

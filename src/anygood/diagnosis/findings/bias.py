@@ -1,78 +1,103 @@
 """Predictions run too high or too low throughout."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
+from anygood.diagnosis import needs
+from anygood.diagnosis.evidence import Evidence
+from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
 from anygood.diagnosis.patterns.significance import ALPHA, clipped
+from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign, Skipped
 from anygood.formatting import percent
-from anygood.result import Finding
+from anygood.metrics.catalogue import SQUARED
 
-# In units of the RMSE.
+# In units of the RMSE. Removing a smaller bias would lower that by under 2%.
 MATERIAL_BIAS = 0.2
+# The clipped errors must show this share of it too, so that no handful of rows makes a bias.
+IN_TYPICAL_ROWS = 0.75
 # A bias that makes up this much of the user's cost is worse to miss, so it needs less certainty.
-DEAR, DEAR_ALPHA = 0.15, 0.03
+DEAR_SHARE = 0.15
+DEAR_ALPHA = 0.03
+# A bias lives in one place if the other rows have under the first share of it. Up to the second, it does so if that
+# place explains more of the error than the bias does.
+ABSENT_ELSEWHERE = 0.15
+FAINT_ELSEWHERE = 0.4
+# One percentage accounts for a bias and a tilt if it explains this share of what the two do.
+AS_GOOD = 0.85
 
 
-def find(evidence: Evidence) -> Finding | None:
-    bias, scene, error = evidence.scores["bias"], evidence.scene, clipped(evidence.error)
+def find(evidence: Evidence) -> Sign | Skipped | None:
+    bias, space, error = evidence.scores["bias"], evidence.space, clipped(evidence.error)
     if bias.low is None or bias.value is None:
-        raise CannotRun(bias.reason)
-    weight = scene.chance.weight * scene.judged
-    typical, clipped_rmse = weight @ error / weight.sum(), np.sqrt(scene.chance.weight @ error**2)
-    if abs(bias.value) < MATERIAL_BIAS * clipped_rmse or not bias.excludes(0):
+        return Skipped(bias.reason)
+    weight = space.significance.weight
+    typical = float(np.average(error, weights=weight * space.judged))
+    material = MATERIAL_BIAS * np.sqrt(weight @ error**2)
+    if abs(bias.value) < material or typical * np.sign(bias.value) < IN_TYPICAL_ROWS * material or not bias.excludes(0):
         return None
-    if typical * np.sign(bias.value) < MATERIAL_BIAS * 0.75 * clipped_rmse:
-        return None
-    after = error - (typical if not scene.pooled else scene.chance.weight @ error)
     extra_cost = _extra_cost(evidence)
-    if scene.chance.of(scene.judged * 1.0, error, after, 1) >= (DEAR_ALPHA if (extra_cost or 0) > DEAR else ALPHA):
+    chance = space.significance.of(space.judged * 1.0, error, error - weight @ error, 1)
+    if chance >= (DEAR_ALPHA if (extra_cost or 0) > DEAR_SHARE else ALPHA):
         return None
-    _rule_out_one_place(evidence, error, typical)
-    text = f"Predicts {evidence.direction(bias.value)} on average"
-    factor = proportion(evidence)
+
+    text, factor = f"Predicts {evidence.direction(bias.value)} on average", proportion(evidence)
     if factor is not None:
         text += f": actual values run about {percent(abs(factor))} {'above' if factor > 0 else 'below'} the predictions"
-    share, data = bias.value**2 / evidence.value("mse"), {"bias": bias, "proportion": factor}
-    if extra_cost is not None and extra_cost <= 0:
-        text += ". Under your cost that is the cheaper side to err on."
-        return Finding("bias", "info", text, "Keep it, but do not read the predictions as averages.", data, share)
-    step = f"{'Raise' if bias.value > 0 else 'Lower'} the predictions, or retrain on rows more like these."
-    return Finding("bias", "warning", text + ".", step, data, max(share, extra_cost or 0))
+    sign = Sign(
+        text=text + ".",
+        next_step=f"{'Raise' if bias.value > 0 else 'Lower'} the predictions, or retrain on rows more like these.",
+        data={"bias": bias, "proportion": factor},
+        share=max(bias.value**2 / evidence.value("mse"), extra_cost or 0),
+        causes=_one_place(evidence, error, typical),
+        caption=f"predictions run too {'low' if bias.value > 0 else 'high'}",
+    )
+    if extra_cost is None or extra_cost > 0:
+        return sign
+    return replace(
+        sign,
+        severity="info",
+        text=sign.text + " Under your cost that is the cheaper side to err on.",
+        next_step="Keep it, but do not read the predictions as averages.",
+    )
 
 
-def _rule_out_one_place(evidence: Evidence, error: Array, typical: float) -> None:
-    try:
-        search = evidence.search
-    except CannotRun:
-        return
+def _one_place(evidence: Evidence, error: Array, typical: float) -> list[Cause]:
+    """Find a segment or a period outside which there is little bias."""
+    if evidence.why_no_search:
+        return []
+    search, causes = evidence.search, []
     # Only the first effect of a finding is spelled out, so only that can stand in for the bias.
-    for effect in search.found("weak_segment")[:1] + search.found("drift")[:1]:
-        if effect.kind == "bias" and (inside := effect.pattern.inside) is not None:
-            least = min(search.mean(error, side) / typical for side in (inside, ~inside))
-            if least < 0.4 and (least < 0.15 or effect.share > typical**2 / evidence.value("mse")):
-                raise Symptom(effect.pattern.code)
+    for effect in search.found(PatternKind.SLICE)[:1] + search.found(PatternKind.TIME)[:1]:
+        if effect.aspect is Aspect.DIRECTION:
+            elsewhere = min(search.mean(error, side) / typical for side in search.sides(effect.pattern))
+            explains_more = effect.share > typical**2 / evidence.value("mse")
+            if elsewhere < (FAINT_ELSEWHERE if explains_more else ABSENT_ELSEWHERE):
+                causes.append(Cause(effect))
+    return causes
 
 
 def proportion(evidence: Evidence) -> float | None:
     """Give the one percentage that accounts for both the bias and a tilt along the prediction, if there is one."""
-    try:
-        tilt = evidence.search.shape
-    except CannotRun:
+    if evidence.why_no_search or not (tilt := evidence.search.along_prediction):
         return None
-    weight, predicted, error = evidence.scene.chance.weight, evidence.predicted, evidence.error
-    if not tilt or (predicted.min() < 0 < predicted.max() and abs(weight @ predicted) < predicted.std()):
+    weight, predicted, error = evidence.search.weight, evidence.predicted, evidence.error
+    if predicted.min() < 0 < predicted.max() and abs(weight @ predicted) < predicted.std():
+        # A percentage of values around zero means nothing.
         return None
     factor = (weight @ (predicted * error)) / (weight @ predicted**2)
     both = (weight @ error) ** 2 + weight @ tilt.fitted**2
-    return float(factor) if factor**2 * (weight @ predicted**2) > 0.85 * both else None
+    return float(factor) if factor**2 * (weight @ predicted**2) > AS_GOOD * both else None
 
 
 def _extra_cost(evidence: Evidence) -> float | None:
-    """Give the share of the cost that the bias causes, which is negative if it saves. None where RMSE decides."""
-    pricing, test = evidence.tally.plan.pricing, evidence.test
-    if pricing.metric == "rmse":
+    """Give the share of the loss that the bias causes, which is negative if it saves. None where RMSE decides."""
+    if evidence.loss == SQUARED:
         return None
-    predicted = test.predicted(evidence.model)
-    now, unbiased = (pricing.cost(test.rows, test.actual, predicted + shift) for shift in (0, evidence.value("bias")))
-    return float(1 - (test.weight @ unbiased) / (test.weight @ now)) if now.any() else 0.0
+    pairs, weight = evidence.test.pairs(evidence.model), evidence.test.weight
+    now, unbiased = evidence.loss(pairs), evidence.loss(pairs.predicting(pairs.predicted + evidence.value("bias")))
+    return float(1 - (weight @ unbiased) / (weight @ now)) if now.any() else 0.0
+
+
+RULE = Rule("bias", find, headline="it is biased", figure="residuals", needs=(needs.errors,), bearing=Bearing.IN_DOUBT)

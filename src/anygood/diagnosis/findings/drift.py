@@ -1,84 +1,105 @@
 """The error changes over time."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.diagnosis.evidence import CannotRun, Evidence
-from anygood.diagnosis.findings.lucky_split import explained
-from anygood.diagnosis.findings.no_skill import lacks_skill
+from anygood.diagnosis import causes, needs
+from anygood.diagnosis.evidence import Evidence
+from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
 from anygood.diagnosis.patterns.search import Effect
+from anygood.diagnosis.rule import Bearing, Rule, Sign, Skipped
+from anygood.diagnosis.skill import lacks_skill
+from anygood.formatting import moment
 from anygood.measures.baselines import saving
-from anygood.result import Finding
-from anygood.tally.clock import moment
-from anygood.tally.terms import Sums
 
 STEP = "Find out what changed then, and retrain on recent rows."
+CAPTION = "the error changes over time"
+# A change shows in the errors as they are if its square is this share of their variance, or misses differ this much.
+VISIBLE_SHIFT = 0.1
+VISIBLE_RATIO = 1.25
+# A recent change spans too few stretches of time for an interval, so the loss to the mean must be this plain.
+PLAIN_LOSS = 0.25
 
 
-def find(evidence: Evidence) -> Finding | None:
-    if not evidence.roles.time:
-        raise CannotRun("It needs a time column: give --time.")
-    search, test, unit = evidence.search, evidence.test, evidence.unit
-    if evidence.scene.chance.periods is None or test.ticks is None:
-        raise CannotRun("There are too few periods.")
-    if not (effects := [effect for effect in search.found("drift") if _shows(evidence, effect)]):
+def find(evidence: Evidence) -> Sign | Skipped | None:
+    search, ticks, column = evidence.search, evidence.test.ticks, evidence.roles.time[0]
+    if evidence.space.significance.periods is None or ticks is None:
+        return Skipped("There are too few periods.")
+    if not (effects := [effect for effect in search.found(PatternKind.TIME) if _shows(evidence, effect)]):
         return _since_training(evidence)
     effect = effects[0]
-    later = effect.pattern.inside
-    assert later is not None
-    at: Any = test.rows[evidence.roles.time[0]][int(np.flatnonzero(later)[test.ticks[later].argmin()])]
-    when = moment(evidence.roles.time[0], at)
-    bias, miss = ([search.mean(v, side) for side in (~later, later)] for v in (evidence.error, np.abs(evidence.error)))
-    slowly = "steadily " if effect.pattern.form == "line" else ""
-    if effect.kind == "bias":
-        change, (before, after) = "shifted: predictions were", map(evidence.direction, bias)
+    later, earlier = search.sides(effect.pattern)
+    at = evidence.test.rows[column][int(np.flatnonzero(later)[ticks[later].argmin()])]
+    bias, miss = ([search.mean(v, side) for side in (earlier, later)] for v in (evidence.error, np.abs(evidence.error)))
+    if effect.aspect is Aspect.DIRECTION:
+        kind, change = "bias", "shifted: predictions were"
+        before, after = map(evidence.direction, bias)
     else:
-        change = f"{'grew' if miss[1] > miss[0] else 'shrank'}: the average miss was"
-        before, after = map(unit, miss)
-    text = f"The error {slowly}{change} {before} before {when}, and {after} from then on."
-    lost = miss[1] > miss[0] and _lost_skill(evidence, later)
-    if lost:
-        text += " Since then the model is no better than predicting the mean."
-    data = {"kind": effect.kind, "at": at, "bias": bias, "mae": miss, "chance": effect.chance}
-    return Finding("drift", "serious" if lost else "warning", text, STEP, data, sum(each.share for each in effects))
+        kind, change = "size", f"{'grew' if miss[1] > miss[0] else 'shrank'}: the average miss was"
+        before, after = map(evidence.unit, miss)
+    if effect.pattern.form is PatternForm.LINE:
+        change = f"steadily {change}"
+    sign = Sign(
+        text=f"The error {change} {before} before {moment(column, at)}, and {after} from then on.",
+        next_step=STEP,
+        data={"kind": kind, "at": at, "bias": bias, "mae": miss, "chance": effect.chance},
+        share=sum(each.share for each in effects),
+        caption=CAPTION,
+    )
+    if miss[1] <= miss[0] or not _lost_skill(evidence, later):
+        return sign
+    return replace(
+        sign,
+        severity="serious",
+        text=sign.text + " Since then the model is no better than predicting the mean.",
+        in_verdict="Do not rely on it: it has stopped working on recent rows.",
+    )
 
 
 def _shows(evidence: Evidence, effect: Effect) -> bool:
     """Whether the errors as they are have the change, and not only what other patterns leave of them."""
-    search, error = evidence.search, evidence.error
-    before, after = (
-        search.mean(error if effect.kind == "bias" else np.abs(error), s) for s in search.sides(effect.pattern)
-    )
-    if effect.kind == "bias":
-        return (after - before) ** 2 >= 0.1 * search.variance
-    return max(before, after) >= 1.25 * min(before, after)
+    search, sides = evidence.search, evidence.search.sides(effect.pattern)
+    if effect.aspect is Aspect.DIRECTION:
+        after, before = (search.mean(evidence.error, side) for side in sides)
+        return (after - before) ** 2 >= VISIBLE_SHIFT * search.variance
+    misses = [search.mean(np.abs(evidence.error), side) for side in sides]
+    return max(misses) >= VISIBLE_RATIO * min(misses)
 
 
 def _lost_skill(evidence: Evidence, later: Array) -> bool:
-    known, rows, pricing = evidence.train or evidence.test, evidence.test.where(later), evidence.tally.plan.pricing
-    mean = np.full(rows.rows.height, np.average(known.actual, weights=known.weight))
-    guesses = {"before": mean, "after": rows.predicted(evidence.model)}
-    costs = {name: rows.by_block(rows.weight * pricing.cost(rows.rows, rows.actual, p)) for name, p in guesses.items()}
-    gain = saving(rows.blocks, Sums(costs), pricing.metric)
+    known, rows, loss = evidence.train or evidence.test, evidence.test.where(later), evidence.loss
+    model = rows.pairs(evidence.model)
+    mean = model.predicting(float(np.average(known.actual, weights=known.weight)))
+    before, after = (rows.by_block(rows.weight * loss(pairs)) for pairs in (mean, model))
+    gain = saving(rows.blocks, loss, before, after, rows.by_block(rows.weight))
     if gain.high is None and gain.value is not None:
-        # A recent change spans too few stretches of time for an interval, so the loss must be plain without one.
-        return gain.value < -0.25
+        return gain.value < -PLAIN_LOSS
     return lacks_skill(gain)
 
 
-def _since_training(evidence: Evidence) -> Finding | None:
-    try:
-        if not evidence.harder_test_rows:
-            return None
-    except CannotRun:
+def _since_training(evidence: Evidence) -> Sign | None:
+    if evidence.why_no_gap or not causes.harder_test_rows(evidence):
         return None
-    explained(evidence)
-    gap, at = evidence.gap, evidence.tally.period[0]
-    text = (
-        f"RMSE rose from {evidence.unit(gap.train)} in training to {evidence.unit(gap.test)} from "
-        f"{moment(evidence.roles.time[0], at)} on. A plain model suffers alike, so the later rows are harder."
+    gap, at = evidence.gap, evidence.first_time
+    return Sign(
+        text=f"RMSE rose from {evidence.unit(gap.train)} in training to {evidence.unit(gap.test)} from "
+        f"{moment(evidence.roles.time[0], at)} on. A plain model suffers alike, so the later rows are harder.",
+        next_step=STEP,
+        data={"kind": "size", "at": at, "rmse": [gap.train, gap.test]},
+        share=gap.share,
+        causes=causes.of_harder_test_rows(evidence),
+        caption=CAPTION,
     )
-    data = {"kind": "size", "at": at, "rmse": [gap.train, gap.test]}
-    return Finding("drift", "warning", text, STEP, data, 1 - (gap.train / gap.test) ** 2)
+
+
+RULE = Rule(
+    "drift",
+    find,
+    headline="its error changes over time",
+    figure="error_over_time",
+    needs=(needs.time, needs.search),
+    bearing=Bearing.IN_DOUBT,
+    kind=PatternKind.TIME,
+)

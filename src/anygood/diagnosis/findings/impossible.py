@@ -2,33 +2,35 @@
 
 import numpy as np
 
-from anygood.diagnosis.evidence import CannotRun, Evidence
+from anygood.diagnosis.evidence import Evidence
+from anygood.diagnosis.rule import Rule, Sign, Skipped
 from anygood.formatting import number, percent
-from anygood.result import Finding, Severity
-from anygood.tally.screen import TRAIN
 
-WARNING_SHARE, FEWEST_ROWS = 0.01, 20
+# Fewer such predictions are only a note.
+WARNING_SHARE = 0.01
+# Fewer actual values could all lie on one side of a limit by chance.
+FEWEST_ROWS = 20
+# A prediction this share of the average miss below zero is zero, but for rounding.
+ROUNDING = 1e-3
+# Values that pile up at one of these, at least this many times, are a share and cannot go higher.
+CEILINGS = (1, 100)
+PILE = 3
 
 
-def never_negative(evidence: Evidence) -> bool:
-    return not evidence.total.negative_actual and not evidence.tally.totals[TRAIN, "negative"]
-
-
-def find(evidence: Evidence) -> Finding | None:
-    test, total, name = evidence.test, evidence.total, evidence.roles.actual
+def find(evidence: Evidence) -> Sign | Skipped | None:
+    test = evidence.test
     actual = np.r_[test.actual, evidence.train.actual if evidence.train else []]
     if len(actual) < FEWEST_ROWS:
-        raise CannotRun(f"It needs at least {FEWEST_ROWS} actual values to tell their limits.")
-    if not never_negative(evidence) or evidence.exact:
+        return Skipped(f"It needs at least {FEWEST_ROWS} actual values to tell their limits.")
+    if not test.never_negative or evidence.exact:
         return None
     predicted = test.predicted(evidence.model)
-    share, limit = float(total.negative_predicted / total.weight), 0.0
-    what = f"negative (down to {number(predicted.min())})" if predicted.min() < 0 else "negative"
-    if predicted.min() < 0 and -predicted.min() < 1e-3 * evidence.value("mae"):
+    lowest, top = predicted.min(), actual.max()
+    share, limit = evidence.negative_share, 0.0
+    if 0 < -lowest < ROUNDING * evidence.value("mae"):
         share = 0.0
-    # Values that pile up at exactly 1 or 100 are a share, which cannot go higher.
-    top = actual.max()
-    if top in (1, 100) and (actual == top).sum() >= 3:
+    what = f"negative (down to {number(lowest)})" if lowest < 0 else "negative"
+    if top in CEILINGS and (actual == top).sum() >= PILE:
         above = float(np.average(predicted > top, weights=test.weight))
         if above > share:
             share, limit, what = above, top, f"above {top:g} (up to {number(predicted.max())})"
@@ -36,8 +38,14 @@ def find(evidence: Evidence) -> Finding | None:
         return None
     bounded = predicted.clip(0, limit or None)
     saved = 1 - test.weight @ (test.actual - bounded) ** 2 / (test.weight @ (test.actual - predicted) ** 2)
-    step = f"Clip the predictions at {limit:g}, or use a model that cannot cross it."
-    severity: Severity = "warning" if share >= WARNING_SHARE else "info"
-    data = {"share": share, "limit": limit}
-    text = f"{percent(share)} of the predictions are {what}, but {name} never is."
-    return Finding("impossible", severity, text, step, data, max(share, float(saved)))
+    return Sign(
+        severity="warning" if share >= WARNING_SHARE else "info",
+        text=f"{percent(share)} of the predictions are {what}, but {evidence.roles.actual} never is.",
+        next_step=f"Clip the predictions at {limit:g}, or use a model that cannot cross it.",
+        data={"share": share, "limit": limit},
+        share=max(share, float(saved)),
+        caption=None if limit else "some predictions are below zero, and no actual value is",
+    )
+
+
+RULE = Rule("impossible", find, headline="it predicts impossible values", figure="predicted_vs_actual")

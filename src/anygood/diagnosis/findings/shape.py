@@ -2,67 +2,88 @@
 
 import numpy as np
 
-from anygood.diagnosis.evidence import CannotRun, Evidence, Symptom
+from anygood.arrays import Array
+from anygood.diagnosis import causes, needs
+from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import bias
+from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
 from anygood.diagnosis.patterns.search import Effect
+from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign
 from anygood.formatting import near, percent
-from anygood.result import Finding
+
+# The prediction is a line in a column if they correlate this closely.
+SAME_LINE = 0.9999
+# Predictions past a limit bend the error there, and are the plainer thing to mend.
+PAST_A_LIMIT = Cause("impossible", least="warning", most_share=2.0)
 
 
-def only_column(evidence: Evidence) -> str | None:
-    """Name the one column that a model with a split is a line in. A bend is then a term that the model lacks."""
-    search = evidence.search
-    if not (evidence.fit or evidence.train) or search.prediction is None or search.prediction.values is None:
+def find(evidence: Evidence) -> Sign | None:
+    if not (effect := evidence.search.along_prediction):
         return None
-    for column in evidence.scene.columns:
-        if (
-            column.values is not None
-            and column.values.any()
-            and abs(np.corrcoef(column.values, search.prediction.values)[0, 1]) > 0.9999
-        ):
-            return column.name
-    return None
-
-
-def bend(evidence: Evidence) -> tuple[Effect, str] | None:
-    effect = evidence.search.shape
-    name = only_column(evidence) if effect and effect.pattern.form == "curve" else None
-    return (effect, name) if effect and name else None
-
-
-def find(evidence: Evidence) -> Finding | None:
-    search = evidence.search
-    if search.prediction is None:
-        raise CannotRun("Every prediction is the same.")
-    if not (effect := search.shape):
-        return None
-    if bend(evidence):
-        raise Symptom("underfit")
-    if bias.proportion(evidence) is not None and bias.find(evidence):
-        raise Symptom("bias")
-    column, share = search.prediction, effect.share
-    mass = search.scanner.mass(column)
-    filled = mass > 0
-    at, means = (
-        search.scanner.sums(column, search.weight * values)[filled] / mass[filled]
-        for values in (evidence.predicted, effect.fitted + search.weight @ evidence.error)
-    )
-    curved = effect.pattern.form == "curve"
+    curved = effect.pattern.form is PatternForm.CURVE
+    at, means = _profile(evidence, effect)
     turn = int(np.abs(means - np.interp(at, at[[0, -1]], means[[0, -1]])).argmax())
     points = sorted({0, turn if curved else 0, len(at) - 1})
     places = [f"{evidence.direction(means[i])} around {near(at[i], at[-1] - at[0])}" for i in points]
-    text = (
-        f"The error {'bends' if curved else 'tilts'} along the prediction: {', '.join(places)}. "
-        f"That is {percent(share)} of the squared error{evidence.pooled}."
+    if curved:
+        step = "Add curved terms, model the logarithm of the target, or try a more flexible model."
+    elif means[-1] < means[0]:
+        step = "The predictions vary too much: shrink them towards their mean."
+    else:
+        step = "The predictions vary too little: stretch them from their mean."
+    return Sign(
+        text=f"The error {'bends' if curved else 'tilts'} along the prediction: {', '.join(places)}. "
+        f"That is {percent(effect.share)} of the squared error{evidence.pooled}.",
+        next_step=step,
+        data={"form": "bend" if curved else "tilt", "at": at.tolist(), "bias": means.tolist(), "chance": effect.chance},
+        share=effect.share,
+        causes=_causes(evidence, curved),
+        caption="the average error moves with the prediction",
     )
-    step = "Add curved terms, model the logarithm of the target, or try a more flexible model."
+
+
+def _profile(evidence: Evidence, effect: Effect) -> tuple[Array, Array]:
+    """Give the mean prediction, and the mean error that the effect puts there, in each bin of the predictions."""
+    search = evidence.search
+    column = effect.pattern.columns[0]
+    mass = search.scanner.mass(column)
+    at, means = (
+        search.scanner.sums(column, search.weight * values)[mass > 0] / mass[mass > 0]
+        for values in (evidence.predicted, effect.fitted + search.weight @ evidence.error)
+    )
+    return at, means
+
+
+def _causes(evidence: Evidence, curved: bool) -> list[Cause]:
+    found = [Cause("underfit")] if bend(evidence) else []
+    if bias.proportion(evidence) is not None:
+        found.append(Cause(bias.RULE.code))
     if not curved:
-        remedy = "much: shrink them towards" if means[-1] < means[0] else "little: stretch them from"
-        step = f"The predictions vary too {remedy} their mean."
-    data = {
-        "form": "bend" if curved else "tilt",
-        "at": at.tolist(),
-        "bias": means.tolist(),
-        "chance": effect.chance,
-    }
-    return Finding("shape", "warning", text, step, data, share)
+        found += causes.lack_of_signal(evidence, keep=False)
+    return [*found, PAST_A_LIMIT, causes.LEARNED_NOISE]
+
+
+def bend(evidence: Evidence) -> tuple[Effect, str] | None:
+    """Give a bend, and the one column that a trained model is a line in. The bend is then a term that it lacks."""
+    effect = evidence.search.along_prediction
+    if not effect or effect.pattern.form is not PatternForm.CURVE or not (evidence.fit or evidence.train):
+        return None
+    prediction = effect.pattern.columns[0].values
+    assert prediction is not None
+    for column in evidence.space.columns:
+        values = column.values
+        if values is not None and values.any() and abs(np.corrcoef(values, prediction)[0, 1]) > SAME_LINE:
+            return effect, column.name
+    return None
+
+
+RULE = Rule(
+    "shape",
+    find,
+    headline="it runs high at some levels and low at others",
+    figure="residuals",
+    needs=(needs.varied_predictions,),
+    bearing=Bearing.TOO_SIMPLE,
+    kind=PatternKind.PREDICTION,
+    aspect=Aspect.DIRECTION,
+)

@@ -1,37 +1,57 @@
 """The size of the error changes along the prediction."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from anygood.diagnosis.evidence import CannotRun, Evidence
-from anygood.diagnosis.patterns.search import RATIO
-from anygood.result import Finding
+from anygood.diagnosis import needs
+from anygood.diagnosis.evidence import Evidence
+from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
+from anygood.diagnosis.patterns.selection import MIN_SIZE_RATIO
+from anygood.diagnosis.rule import Rule, Sign
+
+# A fan shows in the errors as they are if their misses differ by this factor.
+VISIBLE_RATIO = 1.25
 
 
-def find(evidence: Evidence) -> Finding | None:
+def find(evidence: Evidence) -> Sign | None:
     search, unit = evidence.search, evidence.unit
-    if search.prediction is None:
-        raise CannotRun("Every prediction is the same.")
-    if not (effects := search.found("spread")):
+    if not (effects := search.found(PatternKind.PREDICTION, Aspect.SIZE)):
         return None
-    sides = search.sides(effects[0].pattern)
-    misses = [search.mean(np.abs(evidence.error), side) for side in sides]
-    lead = "The errors fan out: misses"
-    if max(misses) < 1.25 * min(misses):
-        # Other patterns hide it in the raw errors.
+    effect, sides = effects[0], search.sides(effects[0].pattern)
+    lead, misses = "The errors fan out", [search.mean(np.abs(evidence.error), side) for side in sides]
+    if max(misses) < VISIBLE_RATIO * min(misses):
+        lead = "Apart from their other patterns, the errors fan out"
         misses = [search.mean(np.abs(search.rest - search.weight @ search.rest), side) for side in sides]
-        lead = "Apart from their other patterns, the errors fan out: misses"
     names = ["low", "middling", "high"] if len(sides) == 3 else ["low", "high"]
     least, most = int(np.argmin(misses)), int(np.argmax(misses))
-    text = (
-        f"{lead} grow from {unit(misses[least], 2)} at {names[least]} predictions "
-        f"to {unit(misses[most], 2)} at {names[most]} ones{evidence.pooled}."
-    )
     step = "Quote a range for each prediction, not one ± for all."
-    if most > least and evidence.scene.sample.actual.min() > 0:
+    if most > least and evidence.space.sample.actual.min() > 0:
         step += " Modelling the logarithm of the target often evens it out."
-    data = {"mae": dict(zip(names, misses, strict=True)), "chance": effects[0].chance}
-    if evidence.tally.plan.pricing.shape == "percent" and evidence.predicted.min() > 0:
+    sign = Sign(
+        text=f"{lead}: misses grow from {unit(misses[least], 2)} at {names[least]} predictions "
+        f"to {unit(misses[most], 2)} at {names[most]} ones{evidence.pooled}.",
+        next_step=step,
+        data={"mae": dict(zip(names, misses, strict=True)), "chance": effect.chance},
+        share=effect.share,
+        # Uneven errors can be planned for but not removed, so they count half.
+        rank=effect.share / 2,
+        caption="the size of the misses changes with the prediction",
+    )
+    if evidence.cost and evidence.cost.shape == "percent" and evidence.predicted.min() > 0:
         relative = [search.mean(np.abs(evidence.error) / evidence.predicted, side) for side in sides]
-        if max(relative) < RATIO * min(relative):
-            return Finding("spread", "info", text + " In percent, which your cost follows, they are even.", step, data)
-    return Finding("spread", "warning", text, step, data, effects[0].share)
+        if max(relative) < MIN_SIZE_RATIO * min(relative):
+            text = sign.text + " In percent, which your cost follows, they are even."
+            return replace(sign, severity="info", text=text, share=0.0, rank=None)
+    return sign
+
+
+RULE = Rule(
+    "spread",
+    find,
+    headline="its errors fan out",
+    figure="residuals",
+    needs=(needs.varied_predictions,),
+    kind=PatternKind.PREDICTION,
+    aspect=Aspect.SIZE,
+)

@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.formatting import cell, listing
-from anygood.measures.scores import span
+from anygood.formatting import cell, listing, span
 
 # Twelve equal bins hold halves, thirds and quarters as ranges.
 BINS = 12

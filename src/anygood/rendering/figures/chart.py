@@ -13,7 +13,7 @@ from anygood.measures.curves import Timeline, timeline
 from anygood.measures.sample import Sample
 from anygood.rendering.numbers import score
 from anygood.result import About, Finding, ModelResult
-from anygood.tally.clock import ORDER
+from anygood.roles import ORDER
 
 # In points. At this width the labels can still be read on a phone.
 WIDTH, HEIGHT = 380, 250

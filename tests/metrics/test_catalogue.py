@@ -6,11 +6,10 @@ import pytest
 from sklearn import metrics as sk
 
 import anygood
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.options import parse_options
 from anygood.reading import read_predictions
 from anygood.tally.plan import Plan
-from anygood.tally.pricing import Pricing
 from anygood.tally.tally import Tally
 from tests.reports import model_of, sales, scores, values
 
@@ -86,7 +85,7 @@ def test_any_batching_gives_the_same_tally(seed, monkeypatch):
     monkeypatch.setattr("anygood.tally.tally.SAMPLE_ROWS", 40)
     random, (y, p) = np.random.default_rng(seed), sales(seed, 600)
     given = read_predictions({"actual": y + 1e6, "predicted": p + 1e6}, parse_options({}))
-    rows, plan = given.table.whole(), Plan(given.roles, Pricing(), worst=5)
+    rows, plan = given.table.whole(), Plan(given.roles, worst=5)
     whole, added, merged = Tally(plan), Tally(plan), Tally(plan)
     whole.add(rows)
     cuts = [0, *np.unique(random.integers(1, 600, 12)), 600]
@@ -97,7 +96,7 @@ def test_any_batching_gives_the_same_tally(seed, monkeypatch):
         merged.merge(own)
     key = ("test", "predicted")
     for tally in (added, merged):
-        for metric in METRICS.values():
+        for metric in plan.metrics.values():
             if metric.formula and not metric.undefined(whole.sums[key].total()):
                 expected = metric.formula(whole.sums[key].total())
                 assert metric.formula(tally.sums[key].total()) == pytest.approx(expected, rel=1e-10)

@@ -1,0 +1,100 @@
+"""Every option, declared once. The flags and the help of `check` and `fit` are made from this table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Option:
+    # The keyword. The flag is the same with dashes.
+    name: str
+    # What the flag's value is called. None for an option that only Python can give.
+    value: str | None
+    help: str
+    # What more the keyword takes than the flag does.
+    in_python: str = ""
+    convert: Callable[[str], Any] = str
+    repeats: bool = False
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+VALUES = "Or the values themselves."
+
+CHECK = (
+    Option("actual", "COLUMN", "the true values; recognised by name if left out", VALUES),
+    Option(
+        "predicted", "COLUMN", "the predictions; several are compared", "Or values, or a dict of them.", repeats=True
+    ),
+    Option("model", None, "a fitted model to predict with, or a list or dict of them; it is never refitted"),
+    Option("train", "FILE", "training rows, with or without predictions", "Any table, or just the actual values."),
+    Option("model_column", "COLUMN", "names the model, where there is one row for each model and case"),
+    Option("lower", "COLUMN", "the lower end of the model's own interval", VALUES),
+    Option("upper", "COLUMN", "the upper end of that interval", VALUES),
+    Option("level", "SHARE", "the share of rows that the interval claims to hold", convert=float),
+)
+FIT = (
+    Option("target", "COLUMN", "what to predict", VALUES),
+    Option("features", "A,B", "the columns to predict from; several sets are compared (default: all)", repeats=True),
+    Option(
+        "model",
+        "NAME",
+        "linear (default), poly:N, ridge, boosting or auto; several are compared",
+        "Or a scikit-learn estimator, or a dict of names to models.",
+        repeats=True,
+    ),
+    Option("test_size", "SHARE", "the share of rows held out (default 0.3); 0 holds out none", convert=float),
+    Option("seed", "N", "for the split and the models (default 42)", convert=int),
+    Option("split", "KIND", "random, time or group (default: by the columns given)"),
+    Option("gap", "N", "periods to leave out between training and test", convert=int),
+    Option("cv", "K", "cross-validate in K folds instead of one split", "Or a scikit-learn splitter.", convert=int),
+)
+SHARED = {
+    "rows": (
+        Option("split_column", "COLUMN", "marks each row train or test", VALUES),
+        Option("time", "COLUMN", "orders the rows: a column, several as in day,hr, or none", VALUES),
+        Option("horizon", "N", "how many periods ahead the predictions were made", convert=int),
+        Option("season", "N", "periods in a season (default: from the dates)", convert=int),
+        Option("group", "COLUMN", "rows that belong together; with time, the series", VALUES),
+        Option("weight", "COLUMN", "case weights", VALUES),
+        Option("id", "COLUMN", "names a row in the report", VALUES),
+    ),
+    "detail": (
+        Option("by", "COLUMN", "the error in each category or band", VALUES, repeats=True),
+        Option("bands", "N", "bands for a number column (default 3)", convert=int),
+        Option("worst", "N", "how many of the worst rows to list (default 8)", convert=int),
+        Option("tolerance", "SIZE", "the share of rows within 1, or within 10%", repeats=True),
+        Option("unit", "TEXT", "the target's unit, such as rides or $"),
+        Option("mute", "CODE", "leave a finding out of the report and the verdict", repeats=True),
+    ),
+    "decisions": (
+        Option("cost_over", "RATE", "the cost of one unit too high: a number or a column", VALUES),
+        Option("cost_under", "RATE", "the cost of one unit too low: a number or a column", VALUES),
+        Option("cost_shape", "SHAPE", "linear (default), quadratic or percent"),
+        Option("currency", "TEXT", "the cost's unit"),
+        Option("domain", "FIELD", "context for R²: finance, marketing or manufacturing"),
+        Option("at", "VALUE", "the likely range around this prediction", repeats=True),
+        Option("require", "GATE", 'a gate to pass, such as "rmse<3" or "verdict>=caution"', repeats=True),
+    ),
+    "reading": (
+        Option("sheet", "NAME", "the sheet of a workbook, by name or counting from 1"),
+        Option("encoding", "NAME", "a text file's encoding, such as cp1252"),
+        Option("decimal", "MARK", "point or comma, where the file leaves it open"),
+        Option("date_order", "ORDER", "dmy or mdy, where the file leaves it open"),
+    ),
+}
+# By command, then by the title of each group.
+GROUPS = {"check": {"check": CHECK, **SHARED}, "fit": {"fit": FIT, **SHARED}}
+
+
+def options_of(command: str) -> list[Option]:
+    return [option for group in GROUPS[command].values() for option in group]
+
+
+def other_command(command: str, name: str) -> str | None:
+    """Name the command that has an option which this one lacks."""
+    owners = [owner for owner in GROUPS if name in (option.name for option in options_of(owner))]
+    return owners[0] if owners and command not in owners else None

@@ -1,0 +1,23 @@
+"""What a check may need. Each function gives the reason that the evidence lacks it, or None."""
+
+from anygood.diagnosis.evidence import Evidence
+
+
+def errors(evidence: Evidence) -> str | None:
+    return evidence.why_no_errors
+
+
+def search(evidence: Evidence) -> str | None:
+    return evidence.why_no_search
+
+
+def varied_predictions(evidence: Evidence) -> str | None:
+    return evidence.why_no_search or (None if evidence.search.prediction else "Every prediction is the same.")
+
+
+def time(evidence: Evidence) -> str | None:
+    return None if evidence.roles.time else "It needs a time column: give --time."
+
+
+def gap(evidence: Evidence) -> str | None:
+    return evidence.why_no_gap

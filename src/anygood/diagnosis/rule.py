@@ -1,0 +1,92 @@
+"""How a finding is declared, and what its check hands back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from anygood.diagnosis.evidence import Evidence
+from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
+from anygood.diagnosis.patterns.search import Effect
+from anygood.result import Severity
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Another finding that a sign may be a symptom of. It counts only if that finding fired."""
+
+    # Its code, or an effect that it reports.
+    finding: str | Effect
+    # A cause that must be a warning or worse must also be in the report itself, and not be muted or folded.
+    least: Severity = "info"
+    # The sign is a symptom only while its share is under this multiple of the cause's.
+    most_share: float | None = None
+    # Whether the sign stays as a note, in place of being folded away.
+    keep: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sign:
+    """What a check saw, before symptoms are folded into their causes."""
+
+    text: str
+    next_step: str
+    data: dict[str, Any]
+    severity: Severity = "warning"
+    # The share of the squared error that it accounts for.
+    share: float = 0.0
+    # What it is ranked by, if not its share.
+    rank: float | None = None
+    causes: Sequence[Cause] = ()
+    # The words in which its figure's title states it, and that figure if it is not the rule's.
+    caption: str | None = None
+    figure: str | None = None
+    # The verdict's whole sentence if it is serious, and a sentence to add to a good verdict if it is a note.
+    in_verdict: str | None = None
+    # Whether it leaves every pattern in the errors without meaning.
+    voids_patterns: bool = False
+
+
+@dataclass(frozen=True)
+class Skipped:
+    reason: str | None
+
+
+class Bearing(Enum):
+    """What a warning says about the model's complexity."""
+
+    NONE = auto()
+    TOO_SIMPLE = auto()
+    TOO_FLEXIBLE = auto()
+    # The test rows are no sound basis for saying.
+    IN_DOUBT = auto()
+
+
+@dataclass(frozen=True)
+class Rule:
+    code: str
+    find: Callable[[Evidence], Sign | Skipped | None]
+    # How the verdict names it, after "It beats the mean, but".
+    headline: str
+    figure: str | None = None
+    # Each gives the reason that the check cannot run, or None. They are asked in order, before `find`.
+    needs: Sequence[Callable[[Evidence], str | None]] = ()
+    bearing: Bearing = Bearing.NONE
+    # The patterns of the search that it reports: of one kind, and of one aspect or both.
+    kind: PatternKind | None = None
+    aspect: Aspect | None = None
+    # Whether it rests on the sample, although it reports no pattern of the search.
+    sampled: bool = False
+
+    @property
+    def from_sample(self) -> bool:
+        return self.sampled or self.kind is not None
+
+    def reports(self, effect: Effect) -> bool:
+        return effect.pattern.kind is self.kind and self.aspect in (None, effect.aspect)
+
+    def run(self, evidence: Evidence) -> Sign | Skipped | None:
+        for need in self.needs:
+            if reason := need(evidence):
+                return Skipped(reason)
+        return self.find(evidence)

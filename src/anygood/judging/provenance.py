@@ -1,0 +1,50 @@
+"""Records the options that made a report, and none of the data that they may carry."""
+
+import math
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import fields
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from anygood.options import Columns, Options
+
+TABLES = ("data", "train")
+COLUMNS = {"target", *(part.name for part in fields(Columns))}
+VALUES = "(values)"
+
+
+def recorded(options: Options, columns: Collection[str]) -> dict[str, Any]:
+    """`columns` are the table's, by which a list of names is told from a list of labels."""
+    given = {name: value for name, value in options.given.items() if value is not None and not _is_empty(value)}
+    return {name: _recorded(name, value, columns) for name, value in given.items()}
+
+
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, list | tuple) and not value
+
+
+def _recorded(name: str, value: Any, columns: Collection[str]) -> Any:
+    if name in TABLES:
+        # A folder's path often holds the user's name.
+        return Path(value).name if isinstance(value, str | os.PathLike) else VALUES
+    if name in COLUMNS and not isinstance(value, str | Real):
+        names = isinstance(value, list | tuple) and all(isinstance(item, str) and item in columns for item in value)
+        return list(value) if names else VALUES
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    """Keep text and numbers, and name any other object by its class."""
+    if isinstance(value, str | bool):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return float(value) if math.isfinite(value) else str(value)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple) or hasattr(value, "tolist"):
+        return [_plain(item) for item in value]
+    return type(value).__name__

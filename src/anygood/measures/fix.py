@@ -1,0 +1,78 @@
+"""Whether moving all the predictions would do better, on rows not used to choose the move."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anygood.arrays import Array
+from anygood.formatting import Unit, count, number, percent
+from anygood.measures.baselines import saving
+from anygood.measures.sample import Sample
+from anygood.metrics.loss import Loss
+from anygood.result import Fix
+
+# Each half needs this many rows for its mean loss to be more than noise.
+FEWEST_ROWS = 15
+# A smaller saving is not worth a change.
+WORTHWHILE = 0.02
+# Unequal costs call for a move in theory too, so there a saving this large is worth telling before it is sure.
+SIZEABLE = 0.05
+
+
+@dataclass(frozen=True)
+class Move:
+    factor: float = 1.0
+    shift: float = 0.0
+
+    def losses(self, loss: Loss, rows: Sample, model: str) -> Array:
+        pairs = rows.pairs(model)
+        weighted: Array = rows.weight * loss(pairs.predicting(pairs.predicted * self.factor + self.shift))
+        return weighted
+
+    def describe(self, unit: Unit) -> str:
+        if self.factor >= 2:
+            return f"Multiplying the predictions by {number(self.factor)}"
+        size = percent(abs(self.factor - 1)) if self.factor != 1 else unit(abs(self.shift))
+        return f"{'Raising' if self.factor > 1 or self.shift > 0 else 'Lowering'} the predictions by {size}"
+
+
+def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
+    """Choose a shift or a scale on half of the rows, and give it only if it saves on the other half."""
+    plan, first = sample.plan, sample.first_half
+    if min(first.sum(), (~first).sum()) < FEWEST_ROWS:
+        return None
+    loss, early, late = plan.objective, sample.where(first), sample.where(~first)
+    move = _best_move(loss, early, model)
+    before, after = Move().losses(loss, late, model), move.losses(loss, late, model)
+    saved = saving(late.blocks, loss, late.by_block(before), late.by_block(after), late.by_block(late.weight))
+    if saved.value is None or saved.low is None or saved.high is None or saved.value < WORTHWHILE:
+        return None
+    if saved.low <= 0 and not (plan.loss == plan.cost and saved.value >= SIZEABLE):
+        return None
+    text = (
+        f"{move.describe(unit)} would have cut {'the cost' if plan.cost else loss.metric.in_sentence} by "
+        f"{percent(saved.value)} ({percent(saved.low)} to {percent(saved.high)}) "
+        f"on {count(late.total_rows, 'row' if sample.ticks is None else 'later row')} not used to choose it."
+    )
+    if saved.low <= 0:
+        text += " That could be chance."
+    return Fix(
+        kind="shift" if move.factor == 1 else "scale",
+        amount=move.shift if move.factor == 1 else move.factor,
+        metric=loss.name,
+        before=float(loss.from_mean(before.sum() / late.weight.sum())),
+        after=float(loss.from_mean(after.sum() / late.weight.sum())),
+        saving=saved,
+        chosen_on=early.total_rows,
+        proven_on=late.total_rows,
+        text=text,
+    )
+
+
+def _best_move(loss: Loss, rows: Sample, model: str) -> Move:
+    pairs = rows.pairs(model)
+    shift = Move(shift=loss.best_move(pairs, rows.weight, np.ones(len(pairs.actual))))
+    scale = Move(factor=1 + loss.best_move(pairs, rows.weight, pairs.predicted))
+    if scale.factor > 0 and scale.losses(loss, rows, model).sum() < shift.losses(loss, rows, model).sum():
+        return scale
+    return shift

@@ -1,0 +1,83 @@
+"""A loss: what one row's miss counts for. Any loss can decide a run."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from anygood.arrays import Array
+from anygood.metrics.metric import Dimension, Metric
+from anygood.metrics.pairs import Pairs
+from anygood.metrics.sums import Sums
+from anygood.metrics.terms import Term
+
+# The numerical search for the best move stops at this share of the range that it started from.
+MOVE_PRECISION = 1e-12
+
+
+@dataclass(frozen=True)
+class Loss(ABC):
+    """A term whose mean is a score. A subclass is a frozen dataclass, and its fields are the loss's parameters."""
+
+    name: ClassVar[str]
+    label: ClassVar[str]
+    meaning: ClassVar[str]
+    unit: ClassVar[Dimension]
+    checks: ClassVar[tuple[Term, ...]] = ()
+
+    @abstractmethod
+    def __call__(self, pairs: Pairs) -> Array:
+        """Give each row's loss."""
+
+    def from_mean(self, mean: Any) -> Any:
+        """Turn the mean loss into the score, as RMSE takes a root."""
+        return mean
+
+    def undefined(self, total: Sums) -> str | None:
+        return None
+
+    def covers(self, pairs: Pairs) -> Array:
+        """Mark the rows that have a loss whatever is predicted."""
+        return np.ones(len(pairs.actual), bool)
+
+    @property
+    def metric(self) -> Metric:
+        return Metric(
+            name=self.name,
+            label=self.label,
+            meaning=self.meaning,
+            unit=self.unit,
+            formula=lambda s: self.from_mean(s[self] / s.weight),
+            undefined=self.undefined,
+            checks=self.checks,
+        )
+
+    def best_move(self, pairs: Pairs, weight: Array, lever: Array) -> float:
+        """Find the t for which the predictions plus t × lever have the least loss."""
+        from scipy.optimize import minimize_scalar
+
+        # Each row would be exact at some t, and the best for all lies among those.
+        exact = pairs.error[lever != 0] / lever[lever != 0]
+        if not len(exact):
+            return 0.0
+        found = minimize_scalar(
+            lambda t: weight @ self(pairs.predicting(pairs.predicted + t * lever)),
+            bounds=(exact.min(), exact.max()),
+            options={"xatol": MOVE_PRECISION * np.ptp(exact)},
+        )
+        return float(found.x)
+
+
+@dataclass(frozen=True)
+class OfGuess:
+    """A term: the loss of predicting one number, or a column's values, in place of the model."""
+
+    loss: Loss
+    guess: float | str
+
+    def __call__(self, pairs: Pairs) -> Array:
+        if not isinstance(self.guess, str):
+            return self.loss(pairs.predicting(self.guess))
+        guesses = pairs.column(self.guess)
+        return np.where(np.isfinite(guesses), self.loss(pairs.predicting(guesses)), 0.0)
