@@ -134,3 +134,10 @@ def test_a_split_column_settles_the_split(fit, rows_of, table):
         fit(marked, cv=5)
     with pytest.raises(InputError, match="no usable row as test"):
         fit(marked[:160])
+
+
+def test_a_gap_as_long_as_the_training_period_leaves_no_ladder(fit):
+    day = np.arange(200) // 10
+    x = np.random.default_rng(0).normal(size=200)
+    fitted = fit({"day": day, "x": x, "y": x + day % 3}, time=("day",), gap=7)
+    assert fitted.training.fits["linear"].notes[0].startswith("No complexity ladder")

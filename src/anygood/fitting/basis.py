@@ -10,18 +10,25 @@ from anygood.errors import InputError
 from anygood.fitting.cases import Cases, Floats
 from anygood.fitting.encoding import Encoding
 
-MOST_TERMS = 2_000
+# Solving costs the cube of the terms.
+MAX_TERMS = 2_000
+# The matrix is built in pieces of about this many cells, which is 16 MB.
 CHUNK_CELLS = 2_000_000
+# QR carries a square factor from piece to piece, which would be most of the work with fewer rows for each term.
+MIN_CHUNK_ROWS_PER_TERM = 4
+# A power is determined by the lower ones when they leave less than this of it, in deviations.
+MIN_POWER_LEFT = 1e-9
 # Pairs of a number's place in the encoding and its power. The intercept has none.
-Term = tuple[tuple[int, int], ...]
+Monomial = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
 class Basis:
     encoding: Encoding
-    # For each number, the steps that take its polynomials from degree 1 upwards.
+    # For each number, the steps that take its polynomials from degree 1 upwards. A step holds how much of each lower
+    # polynomial to take out of x times the highest, from degree 0, and then the length of what is left.
     steps: tuple[tuple[Floats, ...], ...]
-    terms: tuple[Term, ...]
+    terms: tuple[Monomial, ...]
 
     def __len__(self) -> int:
         return len(self.terms) + sum(len(category.levels) - 1 for category in self.encoding.categories)
@@ -52,7 +59,7 @@ class Basis:
         return matrix
 
     def chunks(self, rows: int) -> Iterator[slice]:
-        size = max(CHUNK_CELLS // len(self), 4 * len(self))
+        size = max(CHUNK_CELLS // len(self), MIN_CHUNK_ROWS_PER_TERM * len(self))
         return (slice(start, start + size) for start in range(0, rows, size))
 
     def penalty(self) -> Floats:
@@ -69,7 +76,7 @@ class Basis:
         slot = {term: at for at, term in enumerate(self.terms)}
         coefficients = np.concatenate([np.zeros(len(self.terms)), weights[len(self.terms) :]])
         for term, weight in zip(self.terms, weights, strict=False):
-            parts: list[tuple[Term, float]] = [((), weight)]
+            parts: list[tuple[Monomial, float]] = [((), weight)]
             for place, degree in term:
                 parts = [
                     ((*part, (place, power)) if power else part, size * expansions[place][degree, power])
@@ -81,6 +88,7 @@ class Basis:
         return coefficients
 
     def _expansion(self, place: int) -> Floats:
+        """Give a line for each of a number's orthogonal polynomials, with its coefficient of each plain power."""
         number, steps = self.encoding.numbers[place], self.steps[place]
         table = np.zeros((len(steps) + 2, len(steps) + 2))
         table[0, 0] = 1
@@ -90,9 +98,12 @@ class Basis:
         return table
 
     def _spans(self) -> Iterator[slice]:
+        """Give the places of each category's indicators."""
         start = len(self.terms)
         for category in self.encoding.categories:
-            yield slice(start, start := start + len(category.levels) - 1)
+            stop = start + len(category.levels) - 1
+            yield slice(start, stop)
+            start = stop
 
 
 def learn_basis(cases: Cases, encoding: Encoding, degree: int, products: bool = True) -> Basis:
@@ -101,12 +112,12 @@ def learn_basis(cases: Cases, encoding: Encoding, degree: int, products: bool = 
         _steps(cases, number.standardised(cases), degree) if degree > 1 else () for number in encoding.numbers
     )
     highest = [len(own) + 1 for own in steps]
-    every = (term for total in range(1, degree + 1) for term in _terms(highest, total, 0, products))
-    basis = Basis(encoding, steps, ((), *islice(every, MOST_TERMS)))
-    if len(basis) > MOST_TERMS:
+    every = (term for total in range(1, degree + 1) for term in _monomials(highest, total, products))
+    basis = Basis(encoding=encoding, steps=steps, terms=((), *islice(every, MAX_TERMS)))
+    if len(basis) > MAX_TERMS:
         lower = "a lower degree, " if degree > 1 else ""
         raise InputError(
-            f"The model would have more than {MOST_TERMS:,} terms. Use {lower}fewer --features or --model boosting."
+            f"The model would have more than {MAX_TERMS:,} terms. Use {lower}fewer --features or --model boosting."
         )
     return basis
 
@@ -122,7 +133,7 @@ def _steps(cases: Cases, x: Floats, degree: int) -> tuple[Floats, ...]:
             step[:-1] += [cases.mean(rest), *(cases.mean(rest * line) for line in lines)]
         rest = _raised(lines, step)
         step[-1] = np.sqrt(cases.mean(rest**2))
-        if step[-1] < 1e-9:
+        if step[-1] < MIN_POWER_LEFT:
             break
         lines.append(rest / step[-1])
         steps.append(step)
@@ -137,10 +148,13 @@ def _raised(lines: list[Floats], step: Floats) -> Floats:
     return raised
 
 
-def _terms(highest: list[int], total: int, start: int, products: bool) -> Iterator[Term]:
+def _monomials(highest: list[int], total: int, products: bool, start: int = 0) -> Iterator[Monomial]:
+    """List the terms of one total degree in the numbers from `start` on. `highest` limits each number's power."""
     for place in range(start, len(highest)):
         if total <= highest[place]:
             yield ((place, total),)
-        for power in range(min(total - 1, highest[place]) if products else 0, 0, -1):
-            for rest in _terms(highest, total - power, place + 1, products):
+        if not products:
+            continue
+        for power in range(min(total - 1, highest[place]), 0, -1):
+            for rest in _monomials(highest, total - power, products, start=place + 1):
                 yield ((place, power), *rest)

@@ -10,7 +10,10 @@ from anygood.options import each
 from anygood.reading import find_column
 from anygood.roles import OWN, Roles
 
-MOST_MODELS = 20
+# Each model has its own ladder and diagnosis, and a report can compare only so many.
+MAX_MODELS = 20
+# A feature set is labelled with all its columns up to this many. A larger one names fewer, and counts the others.
+MAX_NAMES_IN_LABEL = 4
 
 
 def feature_sets(features: Any, roles: Roles, columns: list[str], held_out: tuple[str, ...]) -> list[tuple[str, ...]]:
@@ -23,32 +26,38 @@ def feature_sets(features: Any, roles: Roles, columns: list[str], held_out: tupl
             )
         return [default]
     columns = [name for name in columns if not name.startswith(OWN)]
-
-    def names(item: Any) -> list[str]:
-        if not isinstance(item, str) and hasattr(item, "__iter__"):
-            return [name for part in item for name in names(part)]
-        parts = [str(item)] if str(item) in columns else [part.strip() for part in str(item).split(",")]
-        return [find_column(part, columns) for part in parts if part]
-
     items = each(features, lambda item: item)
-    several = any(len(names(item)) > 1 or isinstance(item, list | tuple) for item in items)
-    sets = [tuple(dict.fromkeys(names(item))) for item in (items if several else [items])]
+    several = any(len(_column_names(item, columns)) > 1 or isinstance(item, list | tuple) for item in items)
+    sets = [tuple(dict.fromkeys(_column_names(item, columns))) for item in (items if several else [items])]
     for chosen in sets:
-        if not chosen:
-            raise InputError("--features names no column. Give names such as a,b, or leave it out to use them all.")
-        if roles.actual in chosen:
-            raise InputError(f"{roles.actual!r} is the target, so it cannot be among the --features.")
-        for name in set(chosen) & set(held_out):
-            raise InputError(f"Whole groups of {name!r} are held out, so it cannot be a feature. Use --split random.")
+        _check_set(chosen, roles, held_out)
     return list(dict.fromkeys(sets))
+
+
+def _column_names(item: Any, columns: list[str]) -> list[str]:
+    if not isinstance(item, str) and hasattr(item, "__iter__"):
+        return [name for part in item for name in _column_names(part, columns)]
+    # A column's own name may hold a comma.
+    parts = [str(item)] if str(item) in columns else [part.strip() for part in str(item).split(",")]
+    return [find_column(part, columns) for part in parts if part]
+
+
+def _check_set(chosen: tuple[str, ...], roles: Roles, held_out: tuple[str, ...]) -> None:
+    if not chosen:
+        raise InputError("--features names no column. Give names such as a,b, or leave it out to use them all.")
+    if roles.actual in chosen:
+        raise InputError(f"{roles.actual!r} is the target, so it cannot be among the --features.")
+    for name in chosen:
+        if name in held_out:
+            raise InputError(f"Whole groups of {name!r} are held out, so it cannot be a feature. Use --split random.")
 
 
 def candidates(model: Any, sets: list[tuple[str, ...]]) -> dict[str, Learner]:
     """Pair every model with every feature set."""
     models = _named(model)
-    if not 1 <= len(models) * len(sets) <= MOST_MODELS:
-        raise InputError(f"Give 1 to {MOST_MODELS} models, counting each feature set, not {len(models) * len(sets)}.")
-    labels = [", ".join(names) if len(names) <= 4 else listing(names, 3) for names in sets]
+    if not 1 <= len(models) * len(sets) <= MAX_MODELS:
+        raise InputError(f"Give 1 to {MAX_MODELS} models, counting each feature set, not {len(models) * len(sets)}.")
+    labels = [_label(names) for names in sets]
     if len(set(labels)) < len(labels):
         labels = [f"set {place}" for place in range(1, len(sets) + 1)]
     return {
@@ -56,6 +65,10 @@ def candidates(model: Any, sets: list[tuple[str, ...]]) -> dict[str, Learner]:
         for name, given in models.items()
         for label, features in zip(labels, sets, strict=True)
     }
+
+
+def _label(names: tuple[str, ...]) -> str:
+    return ", ".join(names) if len(names) <= MAX_NAMES_IN_LABEL else listing(names, MAX_NAMES_IN_LABEL - 1)
 
 
 def _named(model: Any) -> dict[str, Any]:

@@ -50,16 +50,7 @@ class ColumnCache:
     def levels(self, name: str, part: str | None = None) -> tuple[NDArray[Any], dict[str, int]]:
         """Give each row's code, and each label's code in order, for a column or a calendar part of one."""
         if (name, part) not in self._levels:
-            column = self.frame[name]
-            if part:
-                labels = [*CALENDAR[part], BLANK]
-                codes = (getattr(column.dt, part)() - (part != "hour")).fill_null(len(labels) - 1)
-            else:
-                text = column.cast(pl.String)
-                # A label such as 7 is the same label when a blank cell has made its column decimal.
-                text = (text.str.strip_suffix(".0") if column.dtype.is_float() else text).fill_null(BLANK)
-                labels = sorted(text.unique().to_list(), key=lambda label: (label == BLANK, label))
-                codes = text.cast(pl.Enum(labels)).to_physical()
+            codes, labels = _calendar_codes(self.frame[name], part) if part else _label_codes(self.frame[name])
             self._levels[name, part] = codes.to_numpy(), {label: code for code, label in enumerate(labels)}
         return self._levels[name, part]
 
@@ -121,6 +112,23 @@ def every_row(frame: pl.DataFrame, roles: Roles) -> Cases:
 
 def joined(parts: list[Cases]) -> Cases:
     return Cases(parts[0].source, np.concatenate([part.rows for part in parts]))
+
+
+def _calendar_codes(column: pl.Series, part: str) -> tuple[pl.Series, list[str]]:
+    labels = [*CALENDAR[part], BLANK]
+    # Hours count from 0, and weekdays and months from 1.
+    first = 0 if part == "hour" else 1
+    return (getattr(column.dt, part)() - first).fill_null(labels.index(BLANK)), labels
+
+
+def _label_codes(column: pl.Series) -> tuple[pl.Series, list[str]]:
+    text = column.cast(pl.String)
+    if column.dtype.is_float():
+        # A label such as 7 is the same label when a blank cell has made its column decimal.
+        text = text.str.strip_suffix(".0")
+    text = text.fill_null(BLANK)
+    labels = sorted(text.unique().to_list(), key=lambda label: (label == BLANK, label))
+    return text.cast(pl.Enum(labels)).to_physical(), labels
 
 
 def _ranks(columns: pl.DataFrame) -> Index:

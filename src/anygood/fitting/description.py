@@ -1,13 +1,13 @@
 """A fitted model in words: what it is, its equation, and what became of awkward columns."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from anygood.fitting.cases import Cases, Floats
-from anygood.fitting.encoding import MOST_LEVELS, UNSEEN, Encoding, Number
+from anygood.fitting.encoding import MAX_LEVELS, UNSEEN, Encoding, Number
 from anygood.fitting.estimators import Estimated, is_flexible, linear_weights
 from anygood.fitting.learners import Engine, Learner
 from anygood.fitting.least_squares import LeastSquares
@@ -17,46 +17,87 @@ from anygood.roles import OWN, Roles
 
 # Least squares with fewer rows than this for each term follows its training rows too closely to be judged on them.
 RIGID_ROWS_PER_TERM = 5
-MOST_WRITTEN_TERMS = 40
-LEAST_DIGITS, MOST_DIGITS = 4, 15
+# Nobody reads a longer equation. The coefficients still hold every term.
+MAX_WRITTEN_TERMS = 40
+# The written equation should predict to about this many digits of the target's deviation.
+PREDICTION_DIGITS = 3.5
+# Enough to read a coefficient by.
+MIN_DIGITS = 4
+# Floating point holds no more.
+MAX_DIGITS = 15
+# A note names this many columns, and counts the others.
+MAX_NOTED_COLUMNS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class LinearForm:
+    """A model as a sum of terms in the columns' own units. The first is the intercept."""
+
+    names: list[str]
+    weights: Floats
+    # The largest size in the training rows of each term that is made of numbers.
+    extents: list[float]
+    collinear: tuple[int, ...] = ()
 
 
 def describe(learner: Learner, engine: Engine, train: Cases) -> Fit:
-    encoding, target = engine.encoding, train.source.roles.actual
-    unused = {column for column, _ in encoding.left_out}
+    unused = {column for column, _ in engine.encoding.left_out}
     features = [name for name in learner.features if name not in unused]
-    on = f"on {listing(features)}"
-    if isinstance(engine, Estimated):
-        what = "gradient-boosted trees" if learner.kind == "boosting" else learner.name
-        fit = Fit(features, f"{what} {on}", is_flexible(engine.estimator))
-        weights = linear_weights(engine.estimator)
-        if weights is None:
-            return fit
-        names = ["intercept", *(part.name for part in encoding.numbers), *encoding.indicator_names]
-        sizes = [max(-part.low, part.high) for part in encoding.numbers]
-        collinear: tuple[int, ...] = ()
-    else:
-        what = f"polynomial of degree {learner.degree}" if learner.degree > 1 else "linear regression"
-        what = f"ridge regression (penalty {number(engine.penalty, 2)})" if engine.penalty else what
-        collinear, names = engine.collinear, engine.basis.names
-        fit = Fit(features, f"{what} {on}", (len(names) - len(collinear)) * RIGID_ROWS_PER_TERM > len(train))
-        weights = engine.basis.in_own_units(engine.weights)
-        reach = np.array([max(-part.low, part.high) for part in encoding.numbers])
-        sizes = [math.prod(reach[place] ** power for place, power in term) for term in engine.basis.terms[1:]]
-    # Large terms that cancel need more digits, or the written equation would predict something else.
-    bulk = float(np.abs(weights[1 : len(sizes) + 1]) @ np.array(sizes)) / (train.deviation or math.inf)
-    digits = int(np.clip(np.log10(1 + np.nan_to_num(bulk)) + 3.5, LEAST_DIGITS, MOST_DIGITS))
-    kept = [place for place in range(len(names)) if place not in collinear or weights[place]]
-    fit = with_equation(fit, target, [names[place] for place in kept], weights[kept], digits)
+    description = f"{_what(learner, engine)} on {listing(features)}"
+    fit = Fit(features=features, description=description, flexible=_flexible(engine, train))
+    if (form := _linear_form(engine)) is None:
+        return fit
+    target = train.source.roles.actual
+    kept = [place for place, weight in enumerate(form.weights) if place not in form.collinear or weight]
+    fit = with_equation(fit, target, [form.names[place] for place in kept], form.weights[kept], _digits(form, train))
     if learner.degree > 1:
         return fit
-    sentences = _readings(encoding, weights[1:], target, train.source.frame)
+    sentences = _readings(engine.encoding, form.weights[1:], target, train.source.frame)
     return replace(fit, readings=[sentences[place - 1] for place in kept[1:]])
+
+
+def _what(learner: Learner, engine: Engine) -> str:
+    if isinstance(engine, Estimated):
+        return "gradient-boosted trees" if learner.kind == "boosting" else learner.name
+    if engine.penalty:
+        return f"ridge regression (penalty {number(engine.penalty, 2)})"
+    return f"polynomial of degree {learner.degree}" if learner.degree > 1 else "linear regression"
+
+
+def _flexible(engine: Engine, train: Cases) -> bool:
+    if isinstance(engine, Estimated):
+        return is_flexible(engine.estimator)
+    return (len(engine.basis) - len(engine.collinear)) * RIGID_ROWS_PER_TERM > len(train)
+
+
+def _linear_form(engine: Engine) -> LinearForm | None:
+    encoding = engine.encoding
+    extents = np.array([max(-part.low, part.high) for part in encoding.numbers])
+    if isinstance(engine, LeastSquares):
+        return LinearForm(
+            names=engine.basis.names,
+            weights=engine.basis.in_own_units(engine.weights),
+            extents=[math.prod(extents[place] ** power for place, power in term) for term in engine.basis.terms[1:]],
+            collinear=engine.collinear,
+        )
+    if (weights := linear_weights(engine.estimator)) is None:
+        return None
+    names = ["intercept", *(part.name for part in encoding.numbers), *encoding.indicator_names]
+    return LinearForm(names=names, weights=weights, extents=extents.tolist())
+
+
+def _digits(form: LinearForm, train: Cases) -> int:
+    """Large terms that cancel need more digits, or the written equation would predict something else."""
+    slopes = form.weights[1 : len(form.extents) + 1]
+    in_deviations = float(np.abs(slopes) @ np.array(form.extents)) / (train.deviation or math.inf)
+    cancelled = np.log10(1 + np.nan_to_num(in_deviations))
+    return int(np.clip(cancelled + PREDICTION_DIGITS, MIN_DIGITS, MAX_DIGITS))
 
 
 def with_equation(fit: Fit, target: str, names: list[str], weights: Floats, digits: int) -> Fit:
     coefficients: dict[str, float] = {}
     for name, weight in zip(names, weights.tolist(), strict=True):
+        # A column may be named like another's power or level.
         while name in coefficients:
             name += "'"
         coefficients[name] = weight
@@ -64,10 +105,10 @@ def with_equation(fit: Fit, target: str, names: list[str], weights: Floats, digi
         f"{'−' if weight < 0 else '+'} {number(abs(weight), digits)} × {name}"
         for name, weight in list(coefficients.items())[1:]
     ]
-    if len(terms) > MOST_WRITTEN_TERMS:
-        terms[MOST_WRITTEN_TERMS:] = [f"+ {count(len(terms) - MOST_WRITTEN_TERMS, 'more term')}"]
-    equation = " ".join([target, "=", ("−" if weights[0] < 0 else "") + number(abs(weights[0]), digits), *terms])
-    return replace(fit, coefficients=coefficients, equation=equation)
+    if len(terms) > MAX_WRITTEN_TERMS:
+        terms[MAX_WRITTEN_TERMS:] = [f"+ {count(len(terms) - MAX_WRITTEN_TERMS, 'more term')}"]
+    intercept = ("−" if weights[0] < 0 else "") + number(abs(weights[0]), digits)
+    return replace(fit, coefficients=coefficients, equation=" ".join([target, "=", intercept, *terms]))
 
 
 def _readings(encoding: Encoding, slopes: Floats, target: str, frame: pl.DataFrame) -> list[str]:
@@ -99,35 +140,41 @@ def identifier_notes(frame: pl.DataFrame, roles: Roles) -> list[str]:
     spare = [name for name in frame.columns if name not in known and not name.startswith(OWN)]
     # The user's split column is spare too, but it repeats itself.
     names = [name for name in spare if not roles.split or frame[name].drop_nulls().is_unique().all()]
-    return [f"Left out as {'identifiers' if names[1:] else 'an identifier'}: {listing(names)}."] if names else []
+    if not names:
+        return []
+    return [f"Left out as {'identifiers' if len(names) > 1 else 'an identifier'}: {listing(names)}."]
 
 
 def column_notes(engines: list[Engine], used: Cases) -> list[str]:
     """Say which columns were left out, filled in or held labels that training never saw."""
-    left_out: dict[str, str] = {}
-    filled: dict[str, int] = {}
-    unseen: dict[str, int] = {}
-    pooled: dict[str, None] = {}
+    filling = [engine for engine in engines if isinstance(engine, LeastSquares) or engine.fills]
+    numbers = [part for engine in filling for part in engine.encoding.numbers]
+    categories = [category for engine in engines for category in engine.encoding.categories]
+    filled = {part.column: int(np.isnan(used.numbers(part.column)).sum()) for part in numbers}
+    unseen = {category.name: int((category.slots(used) == UNSEEN).sum()) for category in categories}
+    notes = [
+        *_left_out_notes(engines),
+        *_count_notes("Missing values were filled with the training mean", filled),
+        *_count_notes("Labels that no training row has were predicted without their own effect", unseen),
+    ]
+    if pooled := dict.fromkeys(category.name for category in categories if category.pooled):
+        notes.append(f"All but the {MAX_LEVELS - 1} commonest labels count as one in {listing(pooled)}.")
+    return notes
+
+
+def _left_out_notes(engines: list[Engine]) -> list[str]:
+    reasons: dict[str, str] = {}
     for engine in engines:
-        left_out |= {name: f"{why} in the training rows" for name, why in engine.encoding.left_out}
+        reasons |= {name: f"{why} in the training rows" for name, why in engine.encoding.left_out}
         if isinstance(engine, LeastSquares) and engine.collinear:
             names = engine.basis.names
-            left_out |= {names[place]: "determined by the other columns" for place in engine.collinear}
-        if isinstance(engine, LeastSquares) or engine.fills:
-            filled |= {part.column: int(np.isnan(used.numbers(part.column)).sum()) for part in engine.encoding.numbers}
-        for category in engine.encoding.categories:
-            unseen[category.name] = int((category.slots(used) == UNSEEN).sum())
-            pooled |= {category.name: None} if category.pooled else {}
-    notes = [
-        f"Left out as {why}: {listing(name for name in left_out if left_out[name] == why)}."
-        for why in dict.fromkeys(left_out.values())
+            reasons |= {names[place]: "determined by the other columns" for place in engine.collinear}
+    return [
+        f"Left out as {why}: {listing(name for name in reasons if reasons[name] == why)}."
+        for why in dict.fromkeys(reasons.values())
     ]
-    for counts, text in (
-        (filled, "Missing values were filled with the training mean"),
-        (unseen, "Labels that no training row has were predicted without their own effect"),
-    ):
-        if found := [f"{name} ({count(rows, 'row')})" for name, rows in counts.items() if rows]:
-            notes.append(f"{text}: {listing(found, 4)}.")
-    if pooled:
-        notes.append(f"All but the {MOST_LEVELS - 1} commonest labels count as one in {listing(pooled)}.")
-    return notes
+
+
+def _count_notes(text: str, rows_by_column: dict[str, int]) -> list[str]:
+    found = [f"{name} ({count(rows, 'row')})" for name, rows in rows_by_column.items() if rows]
+    return [f"{text}: {listing(found, MAX_NOTED_COLUMNS)}."] if found else []

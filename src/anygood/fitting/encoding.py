@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from enum import Enum
 
 import numpy as np
 import polars as pl
@@ -9,12 +10,39 @@ import polars as pl
 from anygood.errors import InputError
 from anygood.fitting.cases import Cases, Floats, Index
 
-MOST_LEVELS = 250
+# Boosting takes at most 255 levels of a category.
+MAX_LEVELS = 250
+# Up to this many labels may be a category even in a tiny table.
+FEW_LABELS = 10
+# Past that, text with fewer rows than this for each label names its rows.
+MIN_ROWS_PER_LABEL = 2
+# Values that differ by no more than this many steps of floating point are one value.
+ROUNDING_STEPS = 4
 OTHER = "(other)"
 UNSEEN = -1
-CONSTANT, EMPTY, IDENTIFIER = "constant", "empty", "an identifier"
-# A calendar part needs dates at most this many days apart, over at least this many days.
-CALENDAR_NEEDS = {"month": (93, 450), "weekday": (2, 14), "hour": (0.5, 2)}
+
+
+class Unusable(Enum):
+    """Why a column says nothing, in the words of the report."""
+
+    CONSTANT = "constant"
+    EMPTY = "empty"
+    IDENTIFIER = "an identifier"
+
+
+@dataclass(frozen=True)
+class CalendarNeed:
+    """A cycle shows only in dates that are close enough together, and that span more than one turn of it."""
+
+    max_step_days: float
+    min_span_days: float
+
+
+CALENDAR_NEEDS = {
+    "month": CalendarNeed(max_step_days=93, min_span_days=450),
+    "weekday": CalendarNeed(max_step_days=2, min_span_days=14),
+    "hour": CalendarNeed(max_step_days=0.5, min_span_days=2),
+}
 
 
 @dataclass(frozen=True)
@@ -114,52 +142,58 @@ def learn_encoding(cases: Cases, features: tuple[str, ...]) -> Encoding:
         kind = cases.source.frame[column].dtype
         labels = kind == pl.String or column in cases.source.roles.group
         learned = _category(cases, column) if labels else _number(cases, column, kind.is_temporal())
-        if isinstance(learned, str):
-            left_out.append((column, learned))
+        if isinstance(learned, Unusable):
+            left_out.append((column, learned.value))
         elif isinstance(learned, Category):
             categories.append(learned)
         else:
             numbers.append(learned)
             if kind.is_temporal():
                 categories += _calendar(cases, column)
-    return Encoding(tuple(numbers), tuple(categories), tuple(left_out))
+    return Encoding(numbers=tuple(numbers), categories=tuple(categories), left_out=tuple(left_out))
 
 
-def _number(cases: Cases, column: str, dated: bool) -> Number | str:
+def _number(cases: Cases, column: str, dated: bool) -> Number | Unusable:
     values, weight = cases.numbers(column), cases.weight
     missing = np.isnan(values)
     if missing.any():
         values, weight = values[~missing], weight[~missing]
     if not len(values):
-        return EMPTY
+        return Unusable.EMPTY
     low, high = float(values.min()), float(values.max())
-    if high - low <= 4 * np.spacing(abs(high)):
-        return CONSTANT
+    if high - low <= ROUNDING_STEPS * np.spacing(abs(high)):
+        return Unusable.CONSTANT
     origin = int(low // 1) if dated else 0
     # Work on a scale of 0 to 1, where no square overflows.
     unit = (values - low) / (high - low)
     centre = float((weight * unit).sum() / weight.sum())
     deviation = float(np.sqrt((weight * (unit - centre) ** 2).sum() / len(cases))) * (high - low)
-    mean = low - origin + centre * (high - low)
-    return Number(column, mean, deviation, low - origin, high - origin, origin if dated else None)
+    return Number(
+        column=column,
+        mean=low - origin + centre * (high - low),
+        deviation=deviation,
+        low=low - origin,
+        high=high - origin,
+        origin=origin if dated else None,
+    )
 
 
-def _category(cases: Cases, column: str, part: str | None = None) -> Category | str:
+def _category(cases: Cases, column: str, part: str | None = None) -> Category | Unusable:
     codes, code_of = cases.source.levels(column, part)
     shares = np.bincount(codes[cases.rows], cases.weight) / len(cases)
     seen = np.flatnonzero(shares)
     if len(seen) == 1:
-        return CONSTANT
-    if len(seen) == len(cases) or len(seen) > max(10, len(cases) / 2):
-        return IDENTIFIER
-    pooled = len(seen) > MOST_LEVELS
+        return Unusable.CONSTANT
+    if len(seen) == len(cases) or len(seen) > max(FEW_LABELS, len(cases) / MIN_ROWS_PER_LABEL):
+        return Unusable.IDENTIFIER
+    pooled = len(seen) > MAX_LEVELS
     if pooled:
-        seen = np.sort(seen[np.argsort(-shares[seen], kind="stable")[: MOST_LEVELS - 1]])
+        seen = np.sort(seen[np.argsort(-shares[seen], kind="stable")[: MAX_LEVELS - 1]])
     labels = list(code_of)
     levels, kept = tuple(labels[code] for code in seen), tuple(shares[seen].tolist())
     if pooled:
         levels, kept = (*levels, OTHER), (*kept, 1 - sum(kept))
-    return Category(column, part, levels, kept, pooled)
+    return Category(column=column, part=part, levels=levels, shares=kept, pooled=pooled)
 
 
 def _calendar(cases: Cases, column: str) -> list[Category]:
@@ -167,5 +201,5 @@ def _calendar(cases: Cases, column: str) -> list[Category]:
     days = np.unique(cases.numbers(column))
     days = days[~np.isnan(days)]
     step, span = np.median(np.diff(days)), days[-1] - days[0]
-    parts = [part for part, (most, least) in CALENDAR_NEEDS.items() if step <= most and span >= least]
+    parts = [part for part, need in CALENDAR_NEEDS.items() if step <= need.max_step_days and span >= need.min_span_days]
     return [learned for part in parts if isinstance(learned := _category(cases, column, part), Category)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Literal
 
@@ -13,7 +13,14 @@ from anygood.errors import InputError
 from anygood.fitting.cases import Cases, Floats
 from anygood.fitting.encoding import UNSEEN, Encoding, learn_encoding
 
-MOST_CELLS = 200_000_000
+# An estimator gets the whole encoded array at once, and this many cells take 1.6 GB.
+MAX_CELLS = 200_000_000
+# scikit-learn's own least rows in a leaf.
+USUAL_LEAF_ROWS = 20
+# That would allow no split at all in a small table, whose leaves shrink until this many fit.
+MIN_LEAVES = 20
+# A leaf of one row would only recall it.
+MIN_LEAF_ROWS = 2
 # Steps that pick or encode columns themselves, and so need the table as it is.
 TABLE_STEPS = {"ColumnTransformer", "FunctionTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
 # Steps that leave a linear model as rigid as it was.
@@ -50,36 +57,46 @@ def fit_boosting(cases: Cases, features: tuple[str, ...], encoding: Encoding, se
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     estimator = HistGradientBoostingRegressor(
-        categorical_features=[False] * len(encoding.numbers) + [True] * len(encoding.categories),
-        # The usual 20 would allow no split at all in a small table.
-        min_samples_leaf=int(np.clip(len(cases) // 20, 2, 20)),
+        categorical_features=[False for _ in encoding.numbers] + [True for _ in encoding.categories],
+        min_samples_leaf=int(np.clip(len(cases) // MIN_LEAVES, MIN_LEAF_ROWS, USUAL_LEAF_ROWS)),
         # Early stopping validates on random rows, whatever the times and groups.
         early_stopping=False,
         random_state=seed,
     )
-    return _fitted(Estimated(estimator, features, encoding, "codes"), cases)
+    return _fitted(Estimated(estimator=estimator, features=features, encoding=encoding, form="codes"), cases)
 
 
 def fit_estimator(cases: Cases, features: tuple[str, ...], given: Any, seed: int) -> Estimated:
+    estimator = _seeded_copy(given, seed)
+    if any(_needs_table(step) for step in steps_of(estimator)):
+        return _fitted(Estimated(estimator=estimator, features=features, encoding=Encoding(), form="table"), cases)
+    encoding = learn_encoding(cases, features)
+    if cases.source.frame.height * (len(encoding.numbers) + len(encoding.indicator_names)) > MAX_CELLS:
+        raise InputError(
+            f"The encoded table would have more than {MAX_CELLS:,} cells. Use fewer --features or --model boosting."
+        )
+    fills = not _takes_missing_values(estimator)
+    model = Estimated(estimator=estimator, features=features, encoding=encoding, form="indicators", fills=fills)
+    return _fitted(model, cases)
+
+
+def _seeded_copy(given: Any, seed: int) -> Any:
     from sklearn.base import clone
-    from sklearn.utils import get_tags
 
     with blamed_on(given, "could not be copied"):
         estimator = clone(given)
     settings = estimator.get_params()
     estimator.set_params(**{key: seed for key in settings if key.endswith("random_state") and settings[key] is None})
+    return estimator
+
+
+def _takes_missing_values(estimator: Any) -> bool:
+    from sklearn.utils import get_tags
+
     steps = steps_of(estimator)
-    if any(_needs_table(step) for step in steps):
-        return _fitted(Estimated(estimator, features, Encoding(), "table"), cases)
-    encoding = learn_encoding(cases, features)
-    if cases.source.frame.height * (len(encoding.numbers) + len(encoding.indicator_names)) > MOST_CELLS:
-        raise InputError(
-            f"The encoded table would have more than {MOST_CELLS:,} cells. Use fewer --features or --model boosting."
-        )
-    imputes = any(type(step).__module__.startswith("sklearn.impute") for step in steps)
-    allows = len(steps) == 1 and hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.allow_nan
-    model = Estimated(estimator, features, encoding, "indicators")
-    return _fitted(replace(model, fills=not (imputes or allows)), cases)
+    if any(type(step).__module__.startswith("sklearn.impute") for step in steps):
+        return True
+    return len(steps) == 1 and hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.allow_nan
 
 
 def steps_of(estimator: Any) -> list[Any]:
@@ -109,8 +126,9 @@ def check_regressor(estimator: Any) -> None:
         raise InputError(f"model takes an estimator, not its class. Write {estimator.__name__}().")
     if not hasattr(estimator, "predict"):
         raise InputError(f"model takes an estimator with a predict method, not {type(estimator).__name__}.")
-    if any(kind.__name__ == "ClassifierMixin" for kind in type(_last_step(estimator)[1]).__mro__):
-        raise InputError(f"{type(_last_step(estimator)[1]).__name__} is a classifier. Give a regressor.")
+    _, last = _last_step(estimator)
+    if any(kind.__name__ == "ClassifierMixin" for kind in type(last).__mro__):
+        raise InputError(f"{type(last).__name__} is a classifier. Give a regressor.")
 
 
 def as_table(frame: pl.DataFrame) -> Any:
@@ -163,6 +181,7 @@ def _fitted(model: Estimated, cases: Cases) -> Estimated:
 
 
 def _last_step(estimator: Any) -> tuple[str, Any]:
+    """Give the prefix that routes a keyword to a pipeline's last step, and that step."""
     prefix = ""
     while type(estimator).__name__ == "Pipeline":
         name, estimator = estimator.steps[-1]

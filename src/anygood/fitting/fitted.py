@@ -30,7 +30,11 @@ def features_of(model: Any, frame: pl.DataFrame, roles: Roles) -> tuple[str, ...
         known = tuple(name if name in frame.columns else name.strip() for name in names)
         require_columns(known, frame.columns)
         return known
-    expected = getattr(model, "n_features_in_", None)
+    return _guess_features(getattr(model, "n_features_in_", None), frame, roles)
+
+
+def _guess_features(expected: int | None, frame: pl.DataFrame, roles: Roles) -> tuple[str, ...]:
+    """For a model that knows no names, take the first likely set of columns that is as large as it expects."""
     answers = (roles.actual, *roles.predicted.values())
     others = tuple(name for name in frame.columns if name not in answers and not name.startswith(OWN))
     given = (*roles.time, *roles.group, *roles.by)
@@ -67,7 +71,8 @@ def predict_with(model: Any, frame: pl.DataFrame, roles: Roles, original: Any = 
 def describe_fitted(model: Any, features: tuple[str, ...]) -> Fit:
     if isinstance(model, Model):
         return model.fit
-    fit = Fit(list(features), f"{type(model).__name__} on {listing(features)}, as given", is_flexible(model))
+    description = f"{type(model).__name__} on {listing(features)}, as given"
+    fit = Fit(features=list(features), description=description, flexible=is_flexible(model))
     weights = linear_weights(model)
     if weights is None or len(weights) != len(features) + 1:
         return fit

@@ -19,9 +19,10 @@ from anygood.reading import read_frame
 from anygood.result import Fit
 from anygood.roles import Roles
 
-MOST_DEGREE = 20
-Kind = Literal["baseline", "poly", "squares", "ridge", "boosting", "auto", "estimator"]
-NAMED: dict[str, Kind] = {"linear": "poly", "ridge": "ridge", "boosting": "boosting", "auto": "auto"}
+# Past this, the plain powers of the written equation cancel in more digits than floating point has.
+MAX_DEGREE = 20
+LearnerKind = Literal["baseline", "poly", "squares", "ridge", "boosting", "auto", "estimator"]
+NAMED: dict[str, LearnerKind] = {"linear": "poly", "ridge": "ridge", "boosting": "boosting", "auto": "auto"}
 Engine = LeastSquares | Estimated
 
 
@@ -29,10 +30,11 @@ Engine = LeastSquares | Estimated
 class Learner:
     """A way to fit a model. Equal learners give equal models, so their work can be shared."""
 
-    kind: Kind
+    kind: LearnerKind
     features: tuple[str, ...] = ()
     degree: int = 1
     estimator: Any = field(default=None, compare=False)
+    # An estimator need not be hashable, so its identity stands for it.
     estimator_id: int = 0
 
     @property
@@ -68,8 +70,8 @@ def learner_for(model: Any, features: tuple[str, ...]) -> Learner:
     if not model.startswith("poly"):
         raise InputError(f"--model cannot be {model!r}.{suggestion(model, [*NAMED, 'poly:2'])}")
     degree = re.fullmatch(r"poly:([0-9]{1,2})", model)
-    if not degree or not 1 <= int(degree[1]) <= MOST_DEGREE:
-        raise InputError(f"--model {model} needs a degree from 1 to {MOST_DEGREE}, as in poly:2.")
+    if not degree or not 1 <= int(degree[1]) <= MAX_DEGREE:
+        raise InputError(f"--model {model} needs a degree from 1 to {MAX_DEGREE}, as in poly:2.")
     return Learner("poly", features, int(degree[1]))
 
 

@@ -14,6 +14,10 @@ from anygood.fitting.encoding import Encoding
 COLLINEAR = 1e-7
 # Normal equations lose twice the digits that QR does, so they serve only while every term keeps this share.
 WELL_CONDITIONED = 1e-3
+# The ridge penalties tried, for each row: ten to a decade, from plain least squares to nearly the mean.
+PENALTIES_PER_ROW = np.logspace(-8, 4, 121)
+# An exact fit leaves this share of the sum of squares, so that it has a logarithm.
+MIN_SHARE_LEFT = 1e-12
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class LeastSquares:
 
 
 def fit_least_squares(cases: Cases, basis: Basis, ridge: bool = False) -> LeastSquares:
+    """Solve for the standardised target: by the normal equations where they are accurate, and otherwise by QR."""
     centre = cases.mean(cases.actual) if cases.deviation else cases.actual[0]
     scale = cases.deviation or 1.0
     root = np.sqrt(cases.weight)
@@ -59,7 +64,7 @@ def fit_least_squares(cases: Cases, basis: Basis, ridge: bool = False) -> LeastS
         weights, collinear = _solve_by_qr(pieces(), len(basis))
     weights *= scale
     weights[0] += centre
-    return LeastSquares(basis, weights, collinear, penalty)
+    return LeastSquares(basis=basis, weights=weights, collinear=collinear, penalty=penalty)
 
 
 def _well_conditioned(gram: Floats) -> bool:
@@ -73,29 +78,44 @@ def _solve_by_qr(pieces: Iterator[tuple[Floats, Floats]], terms: int) -> tuple[F
     factor = np.empty((0, terms + 1))
     for matrix, part in pieces:
         factor = np.asarray(np.linalg.qr(np.vstack([factor, np.vstack([matrix, part]).T]), mode="r"))
-    directions = np.empty((terms, len(factor)))
-    kept: list[int] = []
-    for place, term in enumerate(factor.T[:-1]):
-        rest, earlier = term, directions[: len(kept)]
-        for _ in range(2):
-            rest = rest - (earlier @ rest) @ earlier
-        if np.linalg.norm(rest) > COLLINEAR * np.linalg.norm(term):
-            directions[len(kept)] = rest / np.linalg.norm(rest)
-            kept.append(place)
-    reduced = directions[: len(kept)] @ factor
+    kept, directions = _independent_terms(factor[:, :-1])
+    reduced = directions @ factor
     weights = np.zeros(terms)
     weights[kept] = np.linalg.solve(np.triu(reduced[:, kept]), reduced[:, -1])
     return weights, tuple(sorted(set(range(terms)) - set(kept)))
 
 
+def _independent_terms(columns: Floats) -> tuple[list[int], Floats]:
+    """Run Gram–Schmidt in order. Give the places of the terms that are not collinear, and a direction for each."""
+    directions = np.empty(columns.T.shape)
+    kept: list[int] = []
+    for place, term in enumerate(columns.T):
+        rest, earlier = term, directions[: len(kept)]
+        # The second round removes what rounding left in the first.
+        for _ in range(2):
+            rest = rest - (earlier @ rest) @ earlier
+        if np.linalg.norm(rest) > COLLINEAR * np.linalg.norm(term):
+            directions[len(kept)] = rest / np.linalg.norm(rest)
+            kept.append(place)
+    return kept, directions[: len(kept)]
+
+
 def _likeliest_penalty(gram: Floats, moments: Floats, form: Floats) -> float:
-    """Maximise the restricted likelihood, which unlike generalised cross-validation holds with more terms than rows."""
+    """Maximise the restricted likelihood (Patterson and Thompson, 1971), taking the slopes as random effects.
+
+    Unlike generalised cross-validation, it holds with more terms than rows.
+    """
     rows = gram[0, 0]
-    unmix = np.linalg.inv(np.linalg.cholesky(form[1:, 1:]))
+    # In these coordinates the penalty is a plain sum of squares, and the terms are uncorrelated.
+    whiten = np.linalg.inv(np.linalg.cholesky(form[1:, 1:]))
     centred = gram[1:, 1:] - np.outer(gram[0, 1:], gram[0, 1:]) / rows
-    sizes, directions = np.linalg.eigh(unmix @ centred @ unmix.T)
-    sizes, signal = np.maximum(sizes, 0), (directions.T @ unmix @ moments[1:]) ** 2
-    penalties = rows * np.logspace(-8, 4, 121)[:, None]
+    eigenvalues, directions = np.linalg.eigh(whiten @ centred @ whiten.T)
+    eigenvalues = np.maximum(eigenvalues, 0)
+    signal = (directions.T @ whiten @ moments[1:]) ** 2
+
+    penalties = rows * PENALTIES_PER_ROW[:, None]
+    explained = (signal / (eigenvalues + penalties)).sum(axis=1)
     # The target is standardised, so its sum of squares is the number of rows.
-    left = np.maximum(rows - (signal / (sizes + penalties)).sum(axis=1), 1e-12 * rows)
-    return float(penalties[np.argmin((rows - 1) * np.log(left) + np.log1p(sizes / penalties).sum(axis=1)), 0])
+    left = np.maximum(rows - explained, MIN_SHARE_LEFT * rows)
+    deviance = (rows - 1) * np.log(left) + np.log1p(eigenvalues / penalties).sum(axis=1)
+    return float(penalties[np.argmin(deviance), 0])

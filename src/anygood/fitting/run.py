@@ -1,9 +1,9 @@
 """Split a table, fit the models, and hand over their predictions."""
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib import import_module
 from typing import Any, cast
 
@@ -13,14 +13,15 @@ from threadpoolctl import threadpool_limits
 
 from anygood.errors import InputError
 from anygood.fitting.candidates import candidates, feature_sets
-from anygood.fitting.cases import Cases, Floats, every_row, joined
+from anygood.fitting.cases import Cases, Floats, Index, every_row, joined
 from anygood.fitting.description import column_notes, describe, identifier_notes
 from anygood.fitting.ladder import with_ladder
 from anygood.fitting.learners import Engine, Learner, Model
 from anygood.fitting.least_squares import LeastSquares
 from anygood.fitting.repeats import repeated_splits
-from anygood.fitting.split_plan import SplitPlan, lay_out
-from anygood.fitting.trial import Loss, Trial, row_losses
+from anygood.fitting.split_plan import SEED, SplitPlan, plan_split
+from anygood.fitting.splits import Partition
+from anygood.fitting.trial import LossFunction, Trial, row_losses
 from anygood.formatting import count, listing
 from anygood.progress import progress
 from anygood.result import Fit, Fold
@@ -28,7 +29,10 @@ from anygood.roles import LAST_FOLD, OWN, SPLIT, Roles
 from anygood.training import Training
 
 FOLD_MEAN = OWN + "fold_mean"
+# Past this many rows, one fit is large enough to gain from threads.
 THREADED_ROWS = 500_000
+# The note on features names this many, and counts the others.
+MAX_NOTED_FEATURES = 12
 
 
 @dataclass(frozen=True)
@@ -40,16 +44,28 @@ class Predictions:
     training: Training
 
 
-@dataclass(frozen=True)
-class Outcome:
+@dataclass(frozen=True, kw_only=True)
+class ModelOutcome:
     """One model's part in a run."""
 
+    asked: Learner
+    # The same, unless `auto` was asked for.
     learner: Learner
     model: Model
     fit: Fit
     # For every row: by the final model, and by the model of the fold that tests the row, if there is one.
     final: Floats
     judged: Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldOutcome:
+    """One model's part in a fold of `--cv`."""
+
+    learner: Learner
+    rows: Index
+    predicted: Floats
+    scores: Fold
 
 
 def fit_models(
@@ -59,11 +75,11 @@ def fit_models(
     model: Any = "linear",
     features: Any = None,
     test_size: float | None = None,
-    seed: int = 42,
+    seed: int = SEED,
     split: str | None = None,
     gap: int = 0,
     cv: Any = None,
-    loss: Loss | None = None,
+    loss: LossFunction | None = None,
 ) -> Predictions:
     """Fit each model on the training rows and predict every row.
 
@@ -71,43 +87,34 @@ def fit_models(
     `best` and in `auto`.
     """
     everything = every_row(frame, roles)
-    layout = lay_out(everything, test_size, seed, split, gap, cv)
-    held_out = roles.group if layout.scheme == "group" else ()
+    plan = plan_split(everything, test_size=test_size, seed=seed, split=split, gap=gap, cv=cv)
+    held_out = roles.group if plan.scheme == "group" else ()
     learners = candidates(model, feature_sets(features, roles, frame.columns, held_out))
     # A wild polynomial may overflow. Its predictions are then infinite, and are counted as such.
     with progress() as show, _threads(learners.values(), frame.height), np.errstate(over="ignore", invalid="ignore"):
         costly = any(learner.costly for learner in learners.values())
-        trial_on = partial(
-            Trial, scheme=layout.scheme, seed=layout.seed, gap=layout.gap, costly=costly, loss=loss, show=show
+        trial = Trial(
+            train=plan.train, scheme=plan.scheme, seed=plan.seed, gap=plan.gap, costly=costly, loss=loss, show=show
         )
-        trial = trial_on(layout.train)
-        outcomes = {name: _run(name, asked, everything, layout, trial, trial_on) for name, asked in learners.items()}
-        best, how_chosen = _best(outcomes, layout, trial)
+        outcomes = {name: _run(name, asked, everything, plan, trial) for name, asked in learners.items()}
+        best, how_chosen = _best(outcomes, plan, trial)
+    notes = [plan.note, f"Features: {listing(outcomes[best].fit.features, MAX_NOTED_FEATURES)}."]
+    notes += [f"{name} chose {own.learner.name}." for name, own in outcomes.items() if own.asked.kind == "auto"]
+    notes += how_chosen
+    if features is None:
+        notes += identifier_notes(frame, roles)
+    notes += column_notes([outcome.model.engine for outcome in outcomes.values()], plan.used)
     training = Training(
         fits={name: outcome.fit for name, outcome in outcomes.items()},
         models={name: outcome.model for name, outcome in outcomes.items()},
         best=best,
-        split=layout.kind,
-        cross_validated=bool(layout.folds),
-        notes=[
-            layout.note,
-            f"Features: {listing(outcomes[best].fit.features, 12)}.",
-            *(f"{name} chose {outcomes[name].learner.name}." for name in learners if learners[name].kind == "auto"),
-            *how_chosen,
-            *(identifier_notes(frame, roles) if features is None else ()),
-            *column_notes([outcome.model.engine for outcome in outcomes.values()], layout.used),
-        ],
-        method=_method(layout, trial),
+        split=plan.kind,
+        cross_validated=bool(plan.folds),
+        notes=notes,
+        method=_method(plan, trial),
     )
-    wanted = {name for outcome in outcomes.values() for name in outcome.fit.features}
-    judged = replace(
-        roles,
-        predicted={name: f"{OWN}predicted_{place}" for place, name in enumerate(outcomes)},
-        split=layout.kind != "none",
-        features=tuple(name for name in frame.columns if name in wanted),
-        baseline=FOLD_MEAN if layout.folds else None,
-    )
-    return Predictions(_table(frame, judged, layout, outcomes), judged, training)
+    judged = _judged_roles(frame, roles, plan, outcomes)
+    return Predictions(frame=_table(frame, judged, plan, outcomes), roles=judged, training=training)
 
 
 def _threads(learners: Collection[Learner], rows: int) -> AbstractContextManager[Any]:
@@ -120,37 +127,53 @@ def _threads(learners: Collection[Learner], rows: int) -> AbstractContextManager
     return cast(AbstractContextManager[Any], threadpool_limits(1))
 
 
-def _run(
-    name: str, asked: Learner, everything: Cases, layout: SplitPlan, trial: Trial, trial_on: Callable[[Cases], Trial]
-) -> Outcome:
+def _run(name: str, asked: Learner, everything: Cases, plan: SplitPlan, trial: Trial) -> ModelOutcome:
     learner = trial.settle(asked)
-    trial.show(f"Fitting {name} on {count(len(layout.train), 'row')}")
-    engine = _sound_fit(learner, layout.train, layout.seed)
-    fit = describe(learner, engine, layout.train)
+    trial.show(f"Fitting {name} on {count(len(plan.train), 'row')}")
+    model = _final_model(learner, plan)
+    final = model.engine.predict(everything)
+    tested = _cross_validate(name, asked, plan, trial)
+    judged = final.copy()
+    for fold in tested:
+        judged[fold.rows] = fold.predicted
+    fit = with_ladder(replace(model.fit, folds=[fold.scores for fold in tested]), name, asked, learner, trial)
+    if asked.kind == "auto" and tested:
+        choices = Counter(fold.learner.name for fold in tested)
+        tally = listing(f"{choice} in {folds}" for choice, folds in choices.items())
+        fit = _with_note(fit, f"Each fold chose its own model: {tally}.")
+    if plan.test and plan.kind in ("random", "group"):
+        repeats = repeated_splits(learner, model.engine, final, plan)
+        if isinstance(repeats, str):
+            fit = _with_note(fit, f"The split was not repeated: {repeats}.")
+        else:
+            fit = replace(fit, repeated_splits=repeats)
+    return ModelOutcome(asked=asked, learner=learner, model=model, fit=fit, final=final, judged=judged)
+
+
+def _with_note(fit: Fit, note: str) -> Fit:
+    return replace(fit, notes=[*fit.notes, note])
+
+
+def _final_model(learner: Learner, plan: SplitPlan) -> Model:
+    engine = _sound_fit(learner, plan.train, plan.seed)
+    fit = describe(learner, engine, plan.train)
     if not fit.features:
         reasons = listing(f"{column} is {why}" for column, why in engine.encoding.left_out)
         raise InputError(f"No feature is usable in the training rows: {reasons}. Name others with --features.")
-    model = Model(engine, fit, everything.source.frame.select(fit.features).schema)
-    final = engine.predict(everything)
-    judged, folds, choices = final.copy(), [], []
-    for place, fold in enumerate(layout.folds, 1):
-        chosen = trial_on(fold.train).settle(asked)
-        trial.show(f"Fitting {name}, fold {place} of {len(layout.folds)}")
-        inner = _sound_fit(chosen, fold.train, layout.seed)
-        judged[fold.test.rows] = predicted = inner.predict(fold.test)
-        folds.append(_fold(place, fold.train, inner.predict(fold.train), fold.test, predicted))
-        choices.append(chosen.name)
-    fit = with_ladder(replace(fit, folds=folds), name, asked, learner, trial)
-    if asked.kind == "auto" and choices:
-        tally = listing(f"{choice} in {choices.count(choice)}" for choice in dict.fromkeys(choices))
-        fit = replace(fit, notes=[*fit.notes, f"Each fold chose its own model: {tally}."])
-    if layout.test and layout.kind in ("random", "group"):
-        repeats = repeated_splits(learner, engine, final, layout)
-        if isinstance(repeats, str):
-            fit = replace(fit, notes=[*fit.notes, f"The split was not repeated: {repeats}."])
-        else:
-            fit = replace(fit, repeated_splits=repeats)
-    return Outcome(learner, model, fit, final, judged)
+    return Model(engine=engine, fit=fit, schema=plan.train.source.frame.select(fit.features).schema)
+
+
+def _cross_validate(name: str, asked: Learner, plan: SplitPlan, trial: Trial) -> list[FoldOutcome]:
+    """Refit on each of the user's folds. `auto` chooses again in each, so that no test row has a say in it."""
+    tested = []
+    for place, fold in enumerate(plan.folds, 1):
+        learner = trial.within(fold.train).settle(asked)
+        trial.show(f"Fitting {name}, fold {place} of {len(plan.folds)}")
+        engine = _sound_fit(learner, fold.train, plan.seed)
+        predicted = engine.predict(fold.test)
+        scores = _fold_scores(place, fold, fitted=engine.predict(fold.train), predicted=predicted)
+        tested.append(FoldOutcome(learner=learner, rows=fold.test.rows, predicted=predicted, scores=scores))
+    return tested
 
 
 def _sound_fit(learner: Learner, train: Cases, seed: int) -> Engine:
@@ -165,18 +188,28 @@ def _sound_fit(learner: Learner, train: Cases, seed: int) -> Engine:
     return engine
 
 
-def _fold(place: int, train: Cases, fitted: Floats, test: Cases, predicted: Floats) -> Fold:
-    rmse, mae = test.rmse(predicted), test.mean(np.abs(test.actual - predicted))
-    r2 = 1 - float(np.square(rmse / test.deviation)) if test.deviation else None
-    return Fold(place, len(train), len(test), train.rmse(fitted), rmse, mae, r2)
+def _fold_scores(place: int, fold: Partition, fitted: Floats, predicted: Floats) -> Fold:
+    train, test = fold.train, fold.test
+    rmse = test.rmse(predicted)
+    return Fold(
+        fold=place,
+        n_train=len(train),
+        n_test=len(test),
+        train_rmse=train.rmse(fitted),
+        rmse=rmse,
+        mae=test.mean(np.abs(test.actual - predicted)),
+        r2=1 - float(np.square(rmse / test.deviation)) if test.deviation else None,
+    )
 
 
-def _best(outcomes: dict[str, Outcome], layout: SplitPlan, trial: Trial) -> tuple[str, list[str]]:
-    first, measure = next(iter(outcomes)), "cost" if trial.loss else "RMSE"
+def _best(outcomes: dict[str, ModelOutcome], plan: SplitPlan, trial: Trial) -> tuple[str, list[str]]:
+    """Name the model to judge, with a note on how it was chosen. A single split's test rows have no say."""
+    first = next(iter(outcomes))
+    measure = "cost" if trial.loss else "RMSE"
     if len(outcomes) == 1:
         return first, []
-    if layout.folds:
-        tested = joined([fold.test for fold in layout.folds])
+    if plan.folds:
+        tested = joined([fold.test for fold in plan.folds])
         records = {name: (tested, outcome.judged[tested.rows]) for name, outcome in outcomes.items()}
         how = f"has the lowest {measure} on these same folds, so its score is a little optimistic"
     else:
@@ -192,38 +225,60 @@ def _best(outcomes: dict[str, Outcome], layout: SplitPlan, trial: Trial) -> tupl
     return best, [f"{best} {how}."]
 
 
-def _method(layout: SplitPlan, trial: Trial) -> list[str]:
+def _method(plan: SplitPlan, trial: Trial) -> list[str]:
     method = ["Encoding, filling in missing values and fitting use the training rows alone."]
-    if layout.folds:
+    if plan.folds:
         method.append("Test scores pool each row's out-of-fold prediction. Training scores are of a fit to all rows.")
     if trial.folds:
         sample = "a seeded sample of " if len(trial.cases) < len(trial.train) else ""
         kind = {"random": "random fold", "group": "fold", "time": "expanding window"}[trial.scheme]
+        folds = count(len(trial.folds), kind)
+        if trial.scheme == "group":
+            folds += " of whole groups"
         method.append(
-            f"The complexity ladder and the learning curve use {count(len(trial.folds), kind)}"
-            f"{' of whole groups' if trial.scheme == 'group' else ''} in {sample}{len(trial.cases):,} training rows."
+            f"The complexity ladder and the learning curve use {folds} in {sample}{len(trial.cases):,} training rows."
         )
     return method
 
 
-def _table(frame: pl.DataFrame, roles: Roles, layout: SplitPlan, outcomes: dict[str, Outcome]) -> pl.DataFrame:
+def _judged_roles(frame: pl.DataFrame, roles: Roles, plan: SplitPlan, outcomes: dict[str, ModelOutcome]) -> Roles:
+    used = {name for outcome in outcomes.values() for name in outcome.fit.features}
+    return replace(
+        roles,
+        predicted={name: f"{OWN}predicted_{place}" for place, name in enumerate(outcomes)},
+        split=plan.kind != "none",
+        features=tuple(name for name in frame.columns if name in used),
+        baseline=FOLD_MEAN if plan.folds else None,
+    )
+
+
+def _table(frame: pl.DataFrame, roles: Roles, plan: SplitPlan, outcomes: dict[str, ModelOutcome]) -> pl.DataFrame:
     table = frame.with_columns(pl.Series(roles.predicted[name], own.judged) for name, own in outcomes.items())
     if not roles.split:
         return table
-    side = np.zeros(frame.height, dtype=np.uint32)
-    if layout.test:
-        side[layout.train.rows], side[layout.test.rows] = 1, 2
-    overall = layout.train.mean(layout.train.actual)
-    fold_mean = np.full(frame.height, overall)
-    for fold in layout.folds:
-        side[fold.test.rows], fold_mean[fold.test.rows] = 2, fold.train.mean(fold.train.actual)
-    table = table.with_columns(pl.Series(SPLIT, [None, "train", "test"]).gather(side))
-    if not layout.folds:
+    table = table.with_columns(_split_column(frame.height, plan))
+    if not plan.folds:
         return table
-    table = table.with_columns(pl.Series(LAST_FOLD, np.isin(np.arange(frame.height), layout.folds[-1].test.rows)))
-    again = table.with_columns(
+    overall_mean = plan.train.mean(plan.train.actual)
+    fold_mean = np.full(frame.height, overall_mean)
+    for fold in plan.folds:
+        fold_mean[fold.test.rows] = fold.train.mean(fold.train.actual)
+    in_last_fold = np.isin(np.arange(frame.height), plan.folds[-1].test.rows)
+    table = table.with_columns(pl.Series(LAST_FOLD, in_last_fold), pl.Series(FOLD_MEAN, fold_mean))
+    as_trained = table.with_columns(
         *(pl.Series(roles.predicted[name], own.final) for name, own in outcomes.items()),
         pl.lit("train").alias(SPLIT),
-        pl.lit(overall).alias(FOLD_MEAN),
+        pl.lit(overall_mean).alias(FOLD_MEAN),
     )
-    return pl.concat([table.with_columns(pl.Series(FOLD_MEAN, fold_mean)), again[layout.train.rows]])
+    return pl.concat([table, as_trained[plan.train.rows]])
+
+
+def _split_column(rows: int, plan: SplitPlan) -> pl.Series:
+    labels = [None, "train", "test"]
+    codes = np.zeros(rows, dtype=np.uint32)
+    if plan.test:
+        codes[plan.train.rows] = labels.index("train")
+        codes[plan.test.rows] = labels.index("test")
+    for fold in plan.folds:
+        codes[fold.test.rows] = labels.index("test")
+    return pl.Series(SPLIT, labels).gather(codes)

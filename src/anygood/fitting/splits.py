@@ -15,11 +15,12 @@ from anygood.formatting import count
 
 Scheme = Literal["random", "time", "group"]
 UNIT_NAMES = {"random": "row", "time": "period", "group": "group"}
-MOST_FOLDS = 500
+# Each fold refits every model. This still allows leaving one out of a small table.
+MAX_FOLDS = 500
 
 
 @dataclass(frozen=True)
-class Split:
+class Partition:
     train: Cases
     test: Cases
 
@@ -32,7 +33,7 @@ def units(cases: Cases, scheme: Scheme) -> Index:
     return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
 
 
-def hold_out(cases: Cases, scheme: Scheme, share: float, seed: int, gap: int) -> Split:
+def hold_out(cases: Cases, scheme: Scheme, share: float, seed: int, gap: int) -> Partition:
     """Split once, as `train_test_split` or `GroupShuffleSplit` would, or at the nearest change of period."""
     unit = units(cases, scheme)
     total = int(unit.max()) + 1
@@ -46,15 +47,19 @@ def hold_out(cases: Cases, scheme: Scheme, share: float, seed: int, gap: int) ->
         raise InputError(f"{count(total, UNIT_NAMES[scheme])} cannot be split to test on {share:.0%}. {way_out}.")
     if scheme == "random":
         # The order of the rows matters to a forest, so it is scikit-learn's too.
-        return Split(cases[order[tested:]], cases[order[:tested]])
+        return Partition(cases[order[tested:]], cases[order[:tested]])
     return _held(cases, unit, order[:tested])
 
 
-def k_folds(cases: Cases, scheme: Scheme, k: int, seed: int, gap: int, least_history: float = 0) -> list[Split]:
-    """Fold as a shuffled `KFold` or `GroupKFold` would, or as `TimeSeriesSplit` over the periods."""
+def k_folds(cases: Cases, scheme: Scheme, k: int, seed: int, gap: int, least_history: float = 0) -> list[Partition]:
+    """Fold as a shuffled `KFold` or `GroupKFold` would, or as `TimeSeriesSplit` over the periods.
+
+    `least_history` is the share of the periods that comes before the first window of time.
+    """
     unit = units(cases, scheme)
     total = int(unit.max()) + 1
-    needed = k + (scheme == "time")
+    # The first window of time needs a period before it to train on.
+    needed = k + 1 if scheme == "time" else k
     if total < needed:
         what = UNIT_NAMES[scheme]
         raise InputError(f"--cv {k} needs {count(needed, what)}, and there are {total:,}. Use fewer folds.")
@@ -64,7 +69,7 @@ def k_folds(cases: Cases, scheme: Scheme, k: int, seed: int, gap: int, least_his
     return [_held(cases, unit, part) for part in np.array_split(np.random.RandomState(seed).permutation(total), k)]
 
 
-def splitter_folds(cases: Cases, splitter: Any) -> list[Split]:
+def splitter_folds(cases: Cases, splitter: Any) -> list[Partition]:
     """Ask a scikit-learn splitter, and refuse folds whose test rows could not be pooled."""
     roles, name = cases.source.roles, type(splitter).__name__
     by_time = bool(roles.time) and name == "TimeSeriesSplit"
@@ -73,13 +78,23 @@ def splitter_folds(cases: Cases, splitter: Any) -> list[Split]:
     groups = units(cases, "group") if roles.group else None
     with blamed_on(splitter, "could not split the rows"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The groups parameter is ignored")
-        pairs = islice(splitter.split(np.zeros((len(cases), 1)), cases.actual, groups), MOST_FOLDS + 1)
-        folds = [Split(cases[np.asarray(train)], cases[np.asarray(test)]) for train, test in pairs]
+        pairs = islice(splitter.split(np.zeros((len(cases), 1)), cases.actual, groups), MAX_FOLDS + 1)
+        folds = [Partition(cases[np.asarray(train)], cases[np.asarray(test)]) for train, test in pairs]
     if by_time:
-        periods = cases.source.periods
-        folds = [Split(f.train[periods[f.train.rows] < periods[f.test.rows].min()], f.test) for f in folds]
-    if not 1 <= len(folds) <= MOST_FOLDS or not all(len(fold.train) and len(fold.test) for fold in folds):
-        raise InputError(f"{name} must give 1 to {MOST_FOLDS} folds, each with rows on both sides. Try cv=5.")
+        folds = [_without_shared_period(fold) for fold in folds]
+    _check_folds(folds, name)
+    return folds
+
+
+def _without_shared_period(fold: Partition) -> Partition:
+    """A splitter counts rows, and so may cut through a period."""
+    periods = fold.train.source.periods
+    return Partition(fold.train[periods[fold.train.rows] < periods[fold.test.rows].min()], fold.test)
+
+
+def _check_folds(folds: list[Partition], name: str) -> None:
+    if not 1 <= len(folds) <= MAX_FOLDS or not all(len(fold.train) and len(fold.test) for fold in folds):
+        raise InputError(f"{name} must give 1 to {MAX_FOLDS} folds, each with rows on both sides. Try cv=5.")
     if any(np.isin(fold.test.rows, fold.train.rows).any() for fold in folds):
         raise InputError(f"{name} tests rows that it also trains on. Use a splitter that keeps them apart.")
     if np.bincount(joined([fold.test for fold in folds]).rows).max() > 1:
@@ -87,27 +102,34 @@ def splitter_folds(cases: Cases, splitter: Any) -> list[Split]:
             f"{name} tests some rows more than once, which would overstate the evidence. "
             "Use a splitter that tests a row once, such as KFold."
         )
-    return folds
 
 
-def scheme_of(folds: list[Split]) -> Scheme:
+def scheme_of(folds: list[Partition]) -> Scheme:
     """Tell what a splitter's folds keep apart."""
-    source = folds[0].train.source
-    if source.roles.time and all(source.periods[f.train.rows].max() < source.periods[f.test.rows].min() for f in folds):
+    roles = folds[0].train.source.roles
+    if roles.time and all(map(_tests_later, folds)):
         return "time"
-    if source.roles.group and not any(
-        np.isin(source.groups[fold.test.rows], source.groups[fold.train.rows]).any() for fold in folds
-    ):
+    if roles.group and not any(map(_shares_a_group, folds)):
         return "group"
     return "random"
 
 
-def _held(cases: Cases, unit: Index, tested: Index) -> Split:
+def _tests_later(fold: Partition) -> bool:
+    periods = fold.train.source.periods
+    return bool(periods[fold.train.rows].max() < periods[fold.test.rows].min())
+
+
+def _shares_a_group(fold: Partition) -> bool:
+    groups = fold.train.source.groups
+    return bool(np.isin(groups[fold.test.rows], groups[fold.train.rows]).any())
+
+
+def _held(cases: Cases, unit: Index, tested: Index) -> Partition:
     test = np.isin(unit, tested)
-    return Split(cases[~test], cases[test])
+    return Partition(cases[~test], cases[test])
 
 
-def _window(cases: Cases, period: Index, start: int, stop: int, gap: int) -> Split:
+def _window(cases: Cases, period: Index, start: int, stop: int, gap: int) -> Partition:
     if gap >= start:
         raise InputError(f"--gap {gap} leaves nothing to train on: the test starts after {count(start, 'period')}.")
-    return Split(cases[period < start - gap], cases[(period >= start) & (period < stop)])
+    return Partition(cases[period < start - gap], cases[(period >= start) & (period < stop)])

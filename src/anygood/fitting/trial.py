@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,20 +14,38 @@ from anygood.fitting.cases import Cases, Floats, Index, joined
 from anygood.fitting.encoding import learn_encoding
 from anygood.fitting.learners import Learner
 from anygood.fitting.split_plan import dated
-from anygood.fitting.splits import Scheme, Split, k_folds, units
+from anygood.fitting.splits import Partition, Scheme, k_folds, units
 
-Loss = Callable[[pl.DataFrame, Floats], Floats]
+LossFunction = Callable[[pl.DataFrame, Floats], Floats]
 
-MOST_ROWS = 20_000
+# Validation refits many times, so it takes a sample. This many rows rank models well enough.
+MAX_ROWS = 20_000
+# Each fit then sees four fifths of the rows.
 FOLDS = 5
+# Fewer rows do not fill the folds.
+MIN_ROWS = FOLDS
 # Rows times folds, once boosting or a user's estimator takes part.
 COSTLY_BUDGET = 40_000
-# A polynomial that nobody asked for has at most this many terms, and at least this many rows for each.
-MOST_UNASKED_TERMS, ROWS_PER_TERM = 200, 3
-LEAST_ROWS = 5
+# Short histories would favour simple models, so windows of time start after this share of the periods.
+MIN_HISTORY = 0.5
+# A polynomial that nobody asked for must be quick, so it has at most this many terms.
+MAX_UNASKED_TERMS = 200
+# It must also have this many rows for each, or its errors would be its own noise.
+MIN_ROWS_PER_TERM = 3
 # Errors under this share of the target's deviation are rounding.
 EXACT = 1e-9
+# Enough blocks for a steady standard error. Stretches of time are fewer, as they must outlast the errors' memory.
 BLOCKS = {"random": 100, "group": 100, "time": 20}
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoldRun:
+    """One fit, to a share of a fold's training rows."""
+
+    # Of the fold's test rows.
+    predicted: Floats
+    train_rows: int
+    train_rmse: float
 
 
 @dataclass(frozen=True)
@@ -57,7 +75,7 @@ class Validation:
         return math.sqrt(np.mean(np.square(self.train_rmse)))
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Trial:
     """Tries learners on the same folds of the training rows, each at most once."""
 
@@ -66,30 +84,41 @@ class Trial:
     seed: int
     gap: int
     costly: bool
-    loss: Loss | None
+    loss: LossFunction | None
     show: Callable[[str], None]
-    failures: dict[Learner, str] = field(default_factory=dict)
-    _done: dict[tuple[Learner, int, float], tuple[Floats, int, float]] = field(default_factory=dict)
+    failures: dict[Learner, str] = field(default_factory=dict, init=False)
+    _done: dict[tuple[Learner, int, float], FoldRun] = field(default_factory=dict, init=False)
+
+    def within(self, train: Cases) -> "Trial":
+        """Give a fresh trial of the same kind on other training rows."""
+        return replace(self, train=train)
 
     @cached_property
     def cases(self) -> Cases:
         cases = dated(self.train) if self.scheme == "time" else self.train
-        if len(cases) <= MOST_ROWS:
+        if len(cases) <= MAX_ROWS:
             return cases
-        return cases[np.sort(np.random.default_rng(self.seed).choice(len(cases), MOST_ROWS, replace=False))]
+        return cases[np.sort(np.random.default_rng(self.seed).choice(len(cases), MAX_ROWS, replace=False))]
 
     @cached_property
-    def folds(self) -> list[Split]:
-        if len(self.cases) < LEAST_ROWS:
+    def folds(self) -> list[Partition]:
+        """The last fold comes first, so that a budget keeps the latest windows of time."""
+        if not (k := self._fold_count()):
             return []
-        total = int(units(self.cases, self.scheme).max()) + 1
-        # Short histories would favour simple models, so windows of time start from half of the periods.
-        k = min(FOLDS, total // 2, total - self.gap - 1) if self.scheme == "time" else min(FOLDS, total)
         try:
-            folds = k_folds(self.cases, self.scheme, k, self.seed, self.gap, 0.5) if k and total > 1 else []
+            folds = k_folds(self.cases, self.scheme, k, self.seed, self.gap, least_history=MIN_HISTORY)
         except InputError:
             return []
-        return folds[::-1][: COSTLY_BUDGET // len(self.cases) if self.costly else FOLDS]
+        affordable = COSTLY_BUDGET // len(self.cases) if self.costly else FOLDS
+        return folds[::-1][:affordable]
+
+    def _fold_count(self) -> int:
+        if len(self.cases) < MIN_ROWS:
+            return 0
+        total = int(units(self.cases, self.scheme).max()) + 1
+        if self.scheme == "time":
+            return max(0, min(FOLDS, int(total * (1 - MIN_HISTORY)), total - self.gap - 1))
+        return min(FOLDS, total) if total > 1 else 0
 
     def validate(self, learner: Learner, share: float = 1.0, folds: int = FOLDS) -> Validation | None:
         """Fit on a share of each fold's training rows. Give None where that cannot be done."""
@@ -97,13 +126,17 @@ class Trial:
         if not used or learner in self.failures:
             return None
         try:
-            predicted, rows, fitted = zip(*(self._run(learner, at, share) for at in range(len(used))), strict=True)
+            runs = [self._run(learner, at, share) for at in range(len(used))]
         except InputError as error:
             if share == 1:
                 self.failures[learner] = str(error)
             return None
-        cases = joined([fold.test for fold in used])
-        validation = Validation(cases, np.concatenate(predicted), list(rows), list(fitted))
+        validation = Validation(
+            cases=joined([fold.test for fold in used]),
+            predicted=np.concatenate([run.predicted for run in runs]),
+            train_rows=[run.train_rows for run in runs],
+            train_rmse=[run.train_rmse for run in runs],
+        )
         return validation if math.isfinite(validation.rmse) else None
 
     def block_sums(self, cases: Cases, values: Floats) -> Floats:
@@ -114,7 +147,7 @@ class Trial:
         return np.bincount(block, cases.weight * values).astype(np.float64)
 
     def standard_error(self, cases: Cases, values: Floats) -> float:
-        """Give the standard error of the values' mean."""
+        """Give the cluster-robust standard error of the values' mean, with the blocks as clusters."""
         sums = self.block_sums(cases, values - cases.mean(values))
         return math.sqrt((sums**2).sum() * len(sums) / max(1, len(sums) - 1)) / len(cases)
 
@@ -122,45 +155,50 @@ class Trial:
         """Count the terms of a polynomial, or give 0 where it is too large to try unasked."""
         try:
             encoding = learn_encoding(self.cases, learner.features)
-            if len(encoding.numbers) > MOST_UNASKED_TERMS:
+            if len(encoding.numbers) > MAX_UNASKED_TERMS:
                 return 0
-            terms = len(learn_basis(self.cases, encoding, learner.degree, learner.kind != "squares"))
+            terms = len(learn_basis(self.cases, encoding, learner.degree, products=learner.kind != "squares"))
         except InputError:
             return 0
-        return terms if terms <= min(MOST_UNASKED_TERMS, len(self.cases) / ROWS_PER_TERM) else 0
+        return terms if terms <= min(MAX_UNASKED_TERMS, len(self.cases) / MIN_ROWS_PER_TERM) else 0
 
     def contenders(self, auto: Learner) -> list[Learner]:
         """List what `auto` chooses from, simplest first."""
         linear, square = (Learner("poly", auto.features, degree) for degree in (1, 2))
         terms = self.affords(linear)
-        return [
-            *([linear] if terms else []),
-            Learner("ridge", auto.features),
-            *([square] if self.affords(square) > terms else []),
-            Learner("boosting", auto.features),
-        ]
+        found = [linear] if terms else []
+        found.append(Learner("ridge", auto.features))
+        if self.affords(square) > terms:
+            found.append(square)
+        return [*found, Learner("boosting", auto.features)]
 
     def settle(self, learner: Learner) -> Learner:
-        """Replace `auto` with the simplest contender that is within a standard error of the best."""
+        """Replace `auto` with the simplest contender that is within a standard error of the best.
+
+        This is the one-standard-error rule of Breiman, Friedman, Olshen and Stone (1984), on paired differences.
+        """
         if learner.kind != "auto":
             return learner
         tried = {each: record for each in self.contenders(learner) if (record := self.validate(each))}
         if not tried:
             raise InputError("The training rows are too few for --model auto to compare models. Use --model linear.")
+        if exact := [each for each, record in tried.items() if record.exact]:
+            return exact[0]
         cases = next(iter(tried.values())).cases
         losses = {each: row_losses(cases, record.predicted, self.loss) for each, record in tried.items()}
         least = min(losses.values(), key=cases.mean)
         excess = {each: own - least for each, own in losses.items()}
-        near = (each for each, more in excess.items() if cases.mean(more) <= self.standard_error(cases, more))
-        return next((each for each in tried if tried[each].exact), None) or next(near)
+        return next(each for each, more in excess.items() if cases.mean(more) <= self.standard_error(cases, more))
 
-    def _run(self, learner: Learner, at: int, share: float) -> tuple[Floats, int, float]:
+    def _run(self, learner: Learner, at: int, share: float) -> FoldRun:
         if (learner, at, share) not in self._done:
             self.show(f"Validating {learner.name}, fold {at + 1} of {len(self.folds)}")
             fold = self.folds[at]
             train = fold.train if share == 1 else fold.train[self._first(fold.train, share)]
             engine = learner.fit(train, self.seed)
-            self._done[learner, at, share] = engine.predict(fold.test), len(train), train.rmse(engine.predict(train))
+            self._done[learner, at, share] = FoldRun(
+                predicted=engine.predict(fold.test), train_rows=len(train), train_rmse=train.rmse(engine.predict(train))
+            )
         return self._done[learner, at, share]
 
     def _first(self, cases: Cases, share: float) -> Index:
@@ -171,7 +209,7 @@ class Trial:
         return np.flatnonzero(turn <= np.partition(turn, rows - 1)[rows - 1])
 
 
-def row_losses(cases: Cases, predicted: Floats, loss: Loss | None) -> Floats:
+def row_losses(cases: Cases, predicted: Floats, loss: LossFunction | None) -> Floats:
     if loss is None:
         return (cases.actual - predicted) ** 2
     losses = np.asarray(loss(cases.source.frame[cases.rows], predicted), dtype=np.float64)
