@@ -24,7 +24,7 @@ MAX_CROSSED_LEVELS = 12
 MAX_CROSSED_BINS = 5
 # Any other is crossed by its halves and thirds.
 CROSSED_QUANTILES = (0, 1 / 3, 1 / 2, 2 / 3, 1)
-# Bin edges and scales are taken from about this many rows, which places an edge within a percentile.
+# Bin edges and scales are taken from about this many rows, which places an edge to about a percentile.
 EDGE_ROWS = 4_000
 # One value in this many, at each end, is drawn in before the scale is taken, so that no wild one sets it.
 WINSORISED_ONE_IN = 200

@@ -15,7 +15,7 @@ from anygood.diagnosis.patterns.scanner import Scanner
 from anygood.diagnosis.patterns.significance import ALPHA, Significance
 from anygood.diagnosis.patterns.weighted import centred, excess_share, mean_square, mean_within, regress
 
-# A curve matters once it explains this share of the errors' variance, which is 2% of their deviation.
+# A curve matters once it explains this share of the errors' variance. Removing it then cuts the RMSE by 2%.
 MIN_CURVE_SHARE = 0.04
 # A mix of all columns names no remedy, so it must explain more.
 MIN_MIX_SHARE = 0.10
@@ -30,7 +30,7 @@ MIN_SIZE_RATIO = 1.4
 SCREEN_DIRECTION_SHARE = MIN_SLICE_SHARE / 2
 # Sizes are noisy, so a pattern that matters may explain as little as this of their variance.
 SCREEN_SIZE_SHARE = 0.001
-# Nor is a candidate fitted with a chi-square below this, which is far short of ALPHA.
+# Nor is a candidate fitted with a chi-square below this, which could not pass ALPHA.
 SCREEN_CHI_SQUARE = 6
 # Errors with less than this share of their first variance left are rounding.
 EXHAUSTED_SHARE = 1e-9
