@@ -1,7 +1,7 @@
 """What a pattern is: where it lies, the form that it takes, and the aspect of the errors that it changes."""
 
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 
 from anygood.arrays import Array
 from anygood.diagnosis.patterns.columns import Column
@@ -19,7 +19,7 @@ class PatternKind(Enum):
     TIME = auto()
 
 
-class PatternForm(StrEnum):
+class PatternForm(Enum):
     LINE = auto()
     # A parabola, a cubic or a broken line.
     CURVE = auto()
@@ -27,7 +27,7 @@ class PatternForm(StrEnum):
     LEVELS = auto()
     PRODUCT = auto()
     # A weighted sum of all columns.
-    MIX = "together"
+    MIX = auto()
     # One mean inside a slice, or after a time, and another elsewhere.
     STEP = auto()
 
@@ -58,12 +58,3 @@ class Candidate:
     chosen: list[Array] = field(default_factory=list)
     # The number of terms that went into the basis, if the scan has already combined them.
     terms: int | None = None
-
-    @property
-    def code(self) -> str:
-        """The finding that reports it."""
-        if self.kind is PatternKind.PREDICTION:
-            return "spread" if self.gain == float("inf") else "shape"
-        return {PatternKind.COLUMNS: "underfit", PatternKind.SLICE: "weak_segment", PatternKind.TIME: "drift"}[
-            self.kind
-        ]

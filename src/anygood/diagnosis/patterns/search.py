@@ -55,7 +55,6 @@ MIN_ROOT_FACTOR = 0.2
 HIDDEN_FAN_ALPHA = ALPHA / 10
 # It must also be wider: about twofold.
 HIDDEN_FAN_RATIO = MIN_SIZE_RATIO**2
-RATIO = MIN_SIZE_RATIO
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -70,10 +69,6 @@ class Effect:
     share: float
     # Its p-value, allowing for the search.
     chance: float
-
-    @property
-    def kind(self) -> str:
-        return "bias" if self.aspect is Aspect.DIRECTION else "size"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -105,10 +100,8 @@ class Patterns:
     def scanner(self) -> Scanner:
         return self.searcher.scanner
 
-    def found(self, kind: PatternKind | str, aspect: Aspect | None = None) -> list[Effect]:
+    def found(self, kind: PatternKind, aspect: Aspect | None = None) -> list[Effect]:
         """List the effects of one kind, largest first."""
-        if isinstance(kind, str):
-            return sorted((each for each in self.effects if each.pattern.code == kind), key=lambda each: -each.share)
         return _of_kind(self.effects, kind, aspect)
 
     def mean(self, values: Array, rows: Array) -> float:
@@ -135,17 +128,6 @@ class Patterns:
         if gain < MIN_CURVE_SHARE * self.variance or not same_way:
             return None
         return replace(effect, fitted=fitted, share=gain / self.searcher.squared_error)
-
-
-class Search(Patterns):
-    """The result of `find_patterns`, under the names that the findings use."""
-
-    def __init__(self, error: Array, prediction: Column | None, scanner: Scanner, chance: Significance) -> None:
-        super().__init__(**vars(find_patterns(error, prediction, scanner, chance)))
-
-    @property
-    def shape(self) -> Effect | None:
-        return self.along_prediction
 
 
 def find_patterns(error: Array, prediction: Column | None, scanner: Scanner, significance: Significance) -> Patterns:

@@ -28,14 +28,6 @@ class SearchSpace:
     def pooled(self) -> bool:
         return self.train is not None
 
-    @property
-    def chance(self) -> Significance:
-        return self.significance
-
-    @property
-    def answers(self) -> list[str]:
-        return self.derived
-
     @cached_property
     def sample(self) -> Sample:
         """The judged rows, then any training rows."""
