@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from anygood.api.check import check
     from anygood.api.demo import demo
     from anygood.api.fit import fit
+    from anygood.api.load import load
     from anygood.api.score import Score, score
     from anygood.report import Report
 
-__all__ = ["InputError", "Report", "Score", "check", "demo", "fit", "score"]
+__all__ = ["InputError", "Report", "Score", "check", "demo", "fit", "load", "score"]
 __version__ = "0.2.0"
 _HOMES = {"Report": "report", "Score": "api.score"}
 

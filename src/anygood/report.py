@@ -1,10 +1,9 @@
-"""What `check` and `fit` return."""
+"""What `check`, `fit` and `load` return."""
 
-import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,21 +11,22 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from anygood.errors import InputError
-from anygood.judged import Judged
-from anygood.rendering.as_json import as_dict
 from anygood.rendering.document import compose
 from anygood.rendering.files import Place, check_outputs, make_folder, replacing
 from anygood.rendering.markdown import markdown
 from anygood.rendering.rows import write_csv, write_parquet
 from anygood.rendering.terminal import Terminal
 from anygood.result import Finding, Result, Verdict
+from anygood.storing.writing import as_dict, as_text
 
 if TYPE_CHECKING:
     from anygood.rendering.figures.plots import Plots
 
 __all__ = ["Report", "check_outputs"]
 
-NARROWEST, WIDEST = 40, 100
+# In a narrower terminal no table fits, and longer lines are hard to read.
+NARROWEST = 40
+WIDEST = 100
 ESTIMATE = {"value": pl.Float64, "low": pl.Float64, "high": pl.Float64, "reason": pl.String, "approximate": pl.Boolean}
 
 
@@ -36,13 +36,28 @@ class Report:
     The tables are Polars data frames that cover every model. Everything else describes the best one.
     """
 
-    def __init__(self, judged: Judged) -> None:
-        self._judged = judged
+    def __init__(
+        self,
+        result: Result,
+        *,
+        models: dict[str, Any] | None = None,
+        inputs: tuple[Path, ...] = (),
+        scored_rows: Callable[[], Iterator[pl.DataFrame]] | None = None,
+    ) -> None:
+        self._result = result
+        self._models = models or {}
+        # The files that were read, which no output may replace.
+        self._inputs = inputs
+        # Reads the input again, and yields its rows with their errors, costs and ranges.
+        self._scored_rows = scored_rows
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_scored_rows": None}
 
     @property
     def result(self) -> Result:
         """Everything that the report says, as frozen dataclasses."""
-        return self._judged.result
+        return self._result
 
     @property
     def verdict(self) -> Verdict:
@@ -66,13 +81,15 @@ class Report:
 
     @property
     def models(self) -> dict[str, Any]:
-        """The fitted models by name. Empty where only predictions were given."""
-        return self._judged.models
+        """The fitted models by name. Empty where only predictions were given, and in a report loaded from JSON."""
+        return self._models
 
     @property
     def model(self) -> Any:
         """The best model, fitted."""
         if self.best not in self.models:
+            if self.result.models[self.best].fit:
+                raise InputError("A report loaded from JSON holds no model. To keep the model, pickle the report.")
             raise InputError("This report judged predictions and holds no model. Use anygood.fit, or give model=.")
         return self.models[self.best]
 
@@ -118,7 +135,7 @@ class Report:
             for segment in segments
         ]
         words = dict.fromkeys(("model", "column", "label"), pl.String)
-        return _frame(rows, {**words, "n": pl.Int64, **_floats("bias spread mae rmse mape wape cost total_cost")})
+        return _frame(rows, {**words, "n": pl.Int64, **_floats("bias spread mae rmse mape wape cost total_cost loss")})
 
     @property
     def within(self) -> pl.DataFrame:
@@ -147,7 +164,7 @@ class Report:
     @property
     def rows(self) -> pl.DataFrame:
         """The input's rows with their errors, costs and ranges, all in memory. `save` writes them in batches."""
-        return pl.concat(self._judged.scored_rows())
+        return pl.concat(self._batches())
 
     @property
     def plot(self) -> "Plots":
@@ -155,7 +172,7 @@ class Report:
         # Importing Matplotlib takes longer than a whole small check.
         from anygood.rendering.figures.plots import Plots
 
-        return Plots(self._judged)
+        return Plots(self.result)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the result as plain values that strict JSON can hold."""
@@ -163,7 +180,7 @@ class Report:
 
     def to_json(self) -> str:
         """Give the result as strict JSON."""
-        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+        return as_text(self.to_dict())
 
     def to_markdown(self) -> str:
         """Give the report as Markdown, without figures."""
@@ -173,15 +190,15 @@ class Report:
         """Give the report as one self-contained page."""
         from anygood.rendering.page import page
 
-        return page(self._judged)
+        return page(self.result)
 
     def save(self, path: Place) -> Path:
         """Write the report as .html, .md or .json, or the scored rows as .csv or .parquet."""
-        check_outputs([path], inputs=self._judged.inputs)
+        check_outputs([path], inputs=self._inputs)
         suffix = Path(path).suffix.lower()
-        with replacing(path, self._judged.inputs) as draft:
+        with replacing(path, self._inputs) as draft:
             if write := {".csv": write_csv, ".parquet": write_parquet}.get(suffix):
-                write(self._judged.scored_rows(), draft)
+                write(self._batches(), draft)
             else:
                 view = {".html": self.to_html, ".md": self.to_markdown, ".json": self.to_json}[suffix]
                 draft.write_text(view().rstrip() + "\n", encoding="utf-8")
@@ -189,12 +206,14 @@ class Report:
 
     def save_figures(self, folder: Place) -> list[Path]:
         """Write each figure that applies as NAME.svg, NAME-dark.svg and NAME.png, and give their paths."""
+        from anygood.rendering.figures.chart import ModelView
         from anygood.rendering.figures.export import figure_files
 
+        view = ModelView.of(self.result, self.best)
         check_outputs([], folder)
         place, paths = make_folder(folder), []
-        for name, content in figure_files(self._judged):
-            with replacing(place / name, self._judged.inputs) as draft:
+        for name, content in figure_files(view):
+            with replacing(place / name, self._inputs) as draft:
                 draft.write_bytes(content)
             paths.append(place / name)
         return paths
@@ -214,7 +233,12 @@ class Report:
     def _repr_html_(self) -> str:
         from anygood.rendering.page import fragment
 
-        return fragment(self._judged)
+        return fragment(self.result)
+
+    def _batches(self) -> Iterator[pl.DataFrame]:
+        if self._scored_rows is None:
+            raise InputError("A loaded or unpickled report holds no rows. Judge the data again to get or save them.")
+        return self._scored_rows()
 
     def _each(self, table: str) -> list[dict[str, Any]]:
         models = self.result.models.items()

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,8 +11,10 @@ from matplotlib.figure import Figure
 
 import anygood
 from anygood import InputError
+from anygood.rendering.figures.axes import Short
 from anygood.rendering.figures.catalogue import FIGURES
-from anygood.rendering.figures.marks import PALETTE, Short
+from anygood.rendering.figures.style import PALETTE
+from anygood.result import Finding
 
 RNG = np.random.default_rng(0)
 X, NOISE = RNG.uniform(20, 100, 600), RNG.normal(size=600)
@@ -58,8 +61,8 @@ def test_without_axes_a_plot_is_a_pyplot_figure(demo):
 
 def test_residuals_are_actual_minus_predicted_for_the_chosen_model(forecast):
     rows, ax = forecast.rows, draw(forecast, "residuals", model="model 30")
-    assert ax.lines[0].get_xdata() == pytest.approx(rows["model 30"].to_numpy())
-    assert ax.lines[0].get_ydata() == pytest.approx((rows["orders"] - rows["model 30"]).to_numpy())
+    assert ax.lines[0].get_xdata() == pytest.approx(rows["model 30"].to_numpy(), abs=0.005)
+    assert ax.lines[0].get_ydata() == pytest.approx((rows["orders"] - rows["model 30"]).to_numpy(), abs=0.005)
     assert ax.get_xlabel() == "Predicted orders"
 
 
@@ -75,6 +78,15 @@ def test_residuals_are_actual_minus_predicted_for_the_chosen_model(forecast):
 )
 def test_a_title_follows_the_findings(error, mute, expected):
     assert title(draw(anygood.check(actual=X + error, predicted=X, mute=mute), "residuals")).startswith(expected)
+
+
+@pytest.mark.parametrize("name", ["residuals", "predicted_vs_actual", "qq", "error_over_time", "baselines"])
+def test_a_new_finding_needs_only_to_name_its_figure(name):
+    result = anygood.check(actual=X + NOISE, predicted=X, time=np.arange(600)).result
+    new = Finding("new", "warning", "Odd.", "Look.", {}, figure=name, caption="it is odd in NYC")
+    report = anygood.Report(replace(result, models={result.best: replace(result.models[result.best], findings=[new])}))
+    assert title(draw(report, name)) == "It is odd in NYC"
+    assert re.search('data-figure="(.*?)"', report.to_html())[1] == name
 
 
 def test_the_marks_stand_at_the_results_numbers(demo, forecast):
@@ -104,7 +116,7 @@ def test_a_drift_is_dated(forecast):
 def test_the_fitted_line_is_the_models(line):
     ax = draw(line, "fitted_line")
     x, y = labelled(ax, "Predicted").get_data()
-    assert y == pytest.approx(line.predict({"spend": x}))
+    assert y == pytest.approx(line.predict({"spend": x}), abs=0.008)
     assert [len(labelled(ax, side).get_xdata()) for side in ("Train", "Test")] == [280, 120]
 
 

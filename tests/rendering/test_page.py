@@ -4,6 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+import anygood
+
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # Texts of a figure that leave its frame, or lie on each other.
 MISPLACED = """() => [...document.querySelectorAll("svg")].flatMap(svg => {
@@ -74,6 +76,10 @@ def test_a_finding_stands_beside_its_figure_which_is_drawn_once(line, tab, html)
     spread = next(finding for finding in line.findings if finding.code == "spread")
     assert tab.locator(".flag", has_text=spread.text).locator("[data-figure=residuals]").count() == 1
     assert tab.locator("[data-figure=residuals]").count() == 1
+
+
+def test_the_footer_names_the_version(line, html):
+    assert f"Made by anygood {anygood.__version__} from" in html(line)
 
 
 def test_a_notebook_keeps_its_own_styles(line, tab):

@@ -1,7 +1,6 @@
 import csv
 import json
 import os
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -21,7 +20,7 @@ def source(tmp_path):
 
 
 def with_rows(report, batches):
-    return Report(replace(report._judged, scored_rows=batches))
+    return Report(report.result, scored_rows=batches)
 
 
 def test_tables_hold_the_results_numbers(forecast, demo):

@@ -14,7 +14,8 @@ import anygood
 from anygood.rendering.document import compose
 from anygood.rendering.markdown import escape
 from anygood.rendering.numbers import score, to_places
-from anygood.rendering.terminal import Terminal, cells, wrap
+from anygood.rendering.terminal import Terminal
+from anygood.rendering.text import cells, wrap
 from anygood.result import Estimate, Finding
 
 REPORTS = ["demo", "hostile", "forecast", "line"]
@@ -122,6 +123,18 @@ def test_markdown_keeps_what_would_start_a_block(text):
     assert inline_texts(escape(text)) == ([text], {"text"})
 
 
+@pytest.mark.parametrize(("metric", "added"), [("rmse", []), ("mape", []), ("smape", ["sMAPE"]), ("wape", ["WAPE"])])
+def test_segments_show_the_deciding_metric_unless_it_has_a_column(metric, added):
+    table = {"y": [10, 20, 30, 40], "p": [13, 23, 29, 39], "k": list("aabb")}
+    result = anygood.check(table, actual="y", predicted="p", by="k").result
+    model = result.models["p"]
+    model = replace(model, segments={"k": [replace(each, loss=12.34) for each in model.segments["k"]]})
+    result = replace(result, models={"p": model}, decision=replace(result.decision, metric=metric))
+    shown = next(section for section in compose(result).sections if section.title == "Segments").elements[1]
+    assert shown.header == ["k", "Rows", "MAE", "RMSE", "On average", *added, "MAPE", "Spread"]
+    assert ("12.3%" in shown.rows[0]) == bool(added)
+
+
 def test_wide_letters_count_twice_when_wrapping():
     assert wrap("東京都千代田区 is e\u0301", 6) == ["東京都", "千代田", "区 is", "e\u0301"]
 
@@ -148,6 +161,14 @@ def test_show_survives_a_stream_that_is_not_utf8(hostile, monkeypatch):
     text = out.buffer.getvalue().decode("cp1252")
     assert "R²" in text
     assert r"\u6771\u4eac" in text
+
+
+def test_the_terminal_imports_no_template_engine_and_no_table_of_widths():
+    code = (
+        "import sys, anygood; str(anygood.check(actual=[1, 2, 4], predicted=[1, 3, 3]));"
+        "print({'jinja2', 'wcwidth'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
 def test_matplotlib_waits_for_a_page_and_pyplot_for_a_plot():

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from anygood.judged import Judged
+from anygood.figure_data.collect import with_figures
 from anygood.judging.about import Origin
 from anygood.judging.judge import judge, samples_of
 from anygood.judging.scored_rows import scored_rows
@@ -19,9 +19,9 @@ def report_of(
 ) -> Report:
     """`batches` reads the judged table again, for an export of its rows."""
     test, train = samples_of(tally)
-    result = judge(tally, test, train, options, training, origin)
+    result = with_figures(judge(tally, test, train, options, training, origin), test, train)
 
     def rows() -> Iterator[pl.DataFrame]:
         return scored_rows(batches(), result, test, training)
 
-    return Report(Judged(result, test, train, rows, origin.paths, training.models))
+    return Report(result, models=training.models, inputs=origin.paths, scored_rows=rows)

@@ -1,139 +1,214 @@
 """Decides what a report says, and in which order, for every view."""
 
-from anygood.formatting import listing
+from dataclasses import dataclass
+from functools import cached_property
+
+from anygood.formatting import Unit, count, listing, percent
 from anygood.measures.metrics import METRICS
-from anygood.rendering import tables
-from anygood.rendering.blocks import Block, Document, Flag, Items, Section, Slot, Text, Tile
-from anygood.rendering.numbers import score
+from anygood.rendering.elements import Document, Element, Flag, Items, Section, Slot, Text, Tile
+from anygood.rendering.numbers import score, written
+from anygood.rendering.tables import fitting, margins, places, scores
 from anygood.result import Finding, ModelResult, Result
 
+# More warnings than this would push the requirements off the first screen.
 FIRST_FINDINGS = 3
-# How many rows of a long table the terminal shows, and how many the other views do.
-FEW_ROWS, MANY_ROWS = 24, 50
-MOST_READINGS = 12
-# Of the `by` columns, how many get a table and how many a figure, and the rows that their tables share.
-MOST_CUTS, DRAWN_CUTS, SEGMENT_ROWS = 12, 4, 240
-FIGURE_OF_FINDING = {
-    "no_skill": "baselines",
-    "bias": "residuals",
-    "shape": "residuals",
-    "spread": "residuals",
-    "outliers": "worst",
-    "weak_segment": "weak_segment",
-    "underfit": "underfit",
-    "overfit": "train_and_test",
-    "lucky_split": "train_and_test",
-    "drift": "error_over_time",
-    "autocorrelation": "error_over_time",
-    "impossible": "predicted_vs_actual",
+MAIN_SCORES = ("mae", "rmse", "bias", "r2", "mape", "wape")
+# Where long tables and lists are cut: at about a screen in the terminal, and at a few screens elsewhere.
+BRIEF_ROWS = 24
+FULL_ROWS = 50
+FULL_WORST_ROWS = 100
+BRIEF_READINGS = 4
+FULL_READINGS = 12
+# These bound a report with many `by` columns: how many get a table, how many a figure, and the rows of all the tables.
+MAX_SEGMENT_TABLES = 12
+MAX_SEGMENT_FIGURES = 4
+MAX_SEGMENT_ROWS = 240
+CHECK_TITLES = {
+    "passed": "Found nothing",
+    "folded": "Part of another finding",
+    "skipped": "Could not run",
+    "muted": "Muted",
 }
 
 
 def compose(result: Result, brief: bool = False) -> Document:
     """Lay out the best model's report. The brief form, for the terminal, leaves out what only an expert asks for."""
-    model, about, decision = result.models[result.best], result.about, result.decision
-    most = FEW_ROWS if brief else MANY_ROWS
-    flags = [_flag(finding) for finding in model.findings]
+    outline = _Outline(result, brief)
+    flags = [_flag(finding) for finding in outline.model.findings]
     first = [flag for flag in flags if flag.kind != "info"][:FIRST_FINDINGS]
     gates = [Flag("passed" if gate.passed else "failed", f"{gate.requirement}: {gate.text}") for gate in result.gates]
-    summary = [*model.summary, *[decision.text or ""] * (len(result.models) > 1)]
-
-    def said(*texts: str | None, quiet: bool = False) -> list[Block]:
-        return [Text(text, quiet) for text in texts if text and not any(text in line for line in summary)]
-
-    def detail(*blocks: Block) -> list[Block]:
-        return [] if brief else list(blocks)
-
-    main = [name for name in tables.MAIN_SCORES if name != "cost" or model.costs]
-    more = [name for name in METRICS if name not in tables.MAIN_SCORES]
-    mase = ["mase"] * (model.scores["mase"].value is not None)
-    worst = tables.worst(model, about, len(model.worst) if brief else 2 * MANY_ROWS)
-    own = [each.text for each in model.own_intervals]
-    parts: dict[str, list[Block]] = {
-        "Also found": [flag for flag in flags if flag not in first],
-        "Scores": [
-            *tables.scores(model, about, main + mase * brief),
-            *said(decision.why if model.costs is None else None, decision.context, quiet=True),
-            *tables.baselines(model, about),
-        ],
-        "The errors": detail(*map(Slot, ("fitted_line", "predicted_vs_actual", "residuals", "misses", "qq"))),
-        "Over time": detail(Slot("over_time"), Slot("error_over_time")),
-        "Margin of error": [*detail(*tables.ranges(model, about)), *tables.tolerances(model, about)],
-        "Segments": _segments(model, most),
-        "Worst rows": [*detail(Slot("worst")), *worst] if worst else [],
-        "Cost": [
-            *detail(Slot("cost")),
-            *tables.costs(model, about, brief),
-            *said(decision.why, model.fix.text if model.fix else None),
-        ]
-        if model.costs
-        else [],
-        "The model's own intervals": [*said(*own), *detail(*tables.own_intervals(model, about))],
-        "Comparison": [
-            *detail(Slot("comparison")),
-            *tables.ranking(result, most),
-            *said(*(pick.text for pick in decision.other_picks)),
-        ]
-        if len(result.models) > 1
-        else [],
-        "The fitted model": _fit(model, summary, brief),
-        "More scores": detail(*tables.scores(model, about, more)),
-        "Checks": tables.checks(model, brief),
-        "Method": detail(Items(about.method)) if about.method else [],
-    }
+    sections = [Section("Also found", [flag for flag in flags if flag not in first]), *outline.sections()]
+    subject = result.about.subject
+    if outline.compares:
+        subject += f", model {result.best}"
     return Document(
-        result.verdict.level,
-        about.subject + f", model {result.best}" * (len(result.models) > 1),
-        result.verdict.text,
-        [line for line in summary if line],
-        first + gates,
-        about.notes,
-        _tiles(result),
-        [Section(title, blocks) for title, blocks in parts.items() if blocks],
+        level=result.verdict.level,
+        subject=subject,
+        verdict=result.verdict.text,
+        summary=outline.summary,
+        flags=first + gates,
+        notes=result.about.notes,
+        tiles=_tiles(result),
+        sections=[section for section in sections if section.elements],
     )
 
 
 def _flag(finding: Finding) -> Flag:
-    name = FIGURE_OF_FINDING.get(finding.code)
-    if name == "underfit" and not finding.evidence["columns"]:
-        name = "ladder"
-    return Flag(finding.severity, finding.text, finding.next_step, Slot(name) if name else None)
-
-
-def _segments(model: ModelResult, most: int) -> list[Block]:
-    columns, blocks = list(model.segments), list[Block]()
-    for place, column in enumerate(shown := columns[:MOST_CUTS]):
-        blocks += [Slot("segments", column)] * (place < DRAWN_CUTS)
-        blocks += tables.segments(column, model.segments[column], min(most, SEGMENT_ROWS // len(shown)))
-    rest = columns[MOST_CUTS:]
-    return blocks + [Text(f"The JSON also has {listing(rest)}.", quiet=True)] * bool(rest)
+    figure = Slot(finding.figure) if finding.figure else None
+    return Flag(kind=finding.severity, text=finding.text, next_step=finding.next_step, figure=figure)
 
 
 def _tiles(result: Result) -> list[Tile]:
     model, tiles = result.models[result.best], []
-    sound_mape = model.scores["mape"].value is not None and not model.scores["mape"].reason
-    relative = "wape" if result.decision.metric == "wape" or not sound_mape else "mape"
+    mape = model.scores.get("mape")
+    relative = "wape" if result.decision.metric == "wape" or mape.value is None or mape.reason else "mape"
     for name in ("mae", "cost" if model.costs else "rmse", relative, "r2"):
-        if (estimate := model.scores[name]).value is not None:
-            shown = score(name, estimate, result.about)
-            tiles.append(Tile(METRICS[name].label, shown.value, shown.interval, tables.meaning(name, estimate)))
+        if (estimate := model.scores.get(name)).value is not None:
+            shown, meaning = score(name, estimate, result.about), scores.meaning(name, estimate)
+            tiles.append(Tile(label=METRICS[name].label, value=shown.value, interval=shown.interval, meaning=meaning))
     return tiles
 
 
-def _fit(model: ModelResult, summary: list[str], brief: bool) -> list[Block]:
-    if not (fit := model.fit):
-        return []
-    most = MOST_READINGS // 3 if brief else MOST_READINGS
-    readings = fit.readings[:most]
-    if left := len(fit.readings) - len(readings):
-        readings.append(f"The JSON has {left:,} more like these.")
-    luck = fit.repeated_splits.text if fit.repeated_splits else None
-    lessons = [luck, fit.ladder_text, fit.learning_text]
-    return [
-        *(Text(text) for text in (None if brief else f"Model: {fit.description}.", fit.equation) if text),
-        *[Items(readings)] * bool(readings),
-        *tables.folds(fit.folds, FEW_ROWS if brief else MANY_ROWS),
-        *(Text(text) for text in lessons if text and not any(text in line for line in summary)),
-        *(Text(note, quiet=True) for note in fit.notes),
-        *([] if brief else [Slot("ladder"), Slot("learning_curve"), *tables.ladder(fit.ladder)]),
-    ]
+@dataclass(frozen=True)
+class _Outline:
+    """The sections below the first screen. One that does not apply is empty."""
+
+    result: Result
+    brief: bool
+
+    @property
+    def model(self) -> ModelResult:
+        return self.result.models[self.result.best]
+
+    @property
+    def compares(self) -> bool:
+        return len(self.result.models) > 1
+
+    @property
+    def most_rows(self) -> int:
+        return BRIEF_ROWS if self.brief else FULL_ROWS
+
+    @cached_property
+    def summary(self) -> list[str]:
+        return [line for line in (*self.model.summary, self.result.decision.text if self.compares else None) if line]
+
+    def sections(self) -> list[Section]:
+        model, about, detail = self.model, self.result.about, self._detail
+        errors = map(Slot, ("fitted_line", "predicted_vs_actual", "residuals", "misses", "qq"))
+        own_intervals = self._unsaid(*(each.text for each in model.own_intervals))
+        main, more = self._score_names()
+        return [
+            Section("Scores", self._scores(main)),
+            Section("The errors", detail(*errors)),
+            Section("Over time", detail(Slot("over_time"), Slot("error_over_time"))),
+            Section("Margin of error", detail(*margins.ranges(model, about)) + margins.tolerances(model, about)),
+            Section("Segments", self._segments()),
+            Section("Worst rows", self._worst()),
+            Section("Cost", self._cost()),
+            Section("The model's own intervals", own_intervals + detail(*margins.own_intervals(model, about))),
+            Section("Comparison", self._comparison()),
+            Section("The fitted model", self._fit()),
+            Section("More scores", detail(*scores.scores(model, about, more))),
+            Section("Checks", self._checks()),
+            Section("Method", detail(Items(about.method)) if about.method else []),
+        ]
+
+    def _detail(self, *elements: Element) -> list[Element]:
+        return [] if self.brief else list(elements)
+
+    def _unsaid(self, *texts: str | None, quiet: bool = False) -> list[Element]:
+        """Keep the texts that the summary does not hold."""
+        return [Text(text, quiet) for text in texts if text and not any(text in line for line in self.summary)]
+
+    def _score_names(self) -> tuple[list[str], list[str]]:
+        """Divide the result's scores into the main ones and the rest. A later release's scores have no label here."""
+        held = [name for name in self.model.scores.values if name in METRICS]
+        main = [*MAIN_SCORES, self.result.decision.metric]
+        if self.model.costs:
+            main.append("cost")
+        if self.brief and self.model.scores.get("mase").value is not None:
+            main.append("mase")
+        rest = [name for name in held if name not in main and name != "cost"]
+        return [name for name in dict.fromkeys(main) if name in held], rest
+
+    def _scores(self, names: list[str]) -> list[Element]:
+        model, decision = self.model, self.result.decision
+        return [
+            *scores.scores(model, self.result.about, names),
+            *self._unsaid(None if model.costs else decision.why, decision.context, quiet=True),
+            *scores.baselines(model, self.result.about),
+        ]
+
+    def _segments(self) -> list[Element]:
+        columns = list(self.model.segments)
+        shown, rest = columns[:MAX_SEGMENT_TABLES], columns[MAX_SEGMENT_TABLES:]
+        elements: list[Element] = []
+        for place, column in enumerate(shown):
+            if place < MAX_SEGMENT_FIGURES:
+                elements.append(Slot("segments", column))
+            most = min(self.most_rows, MAX_SEGMENT_ROWS // len(shown))
+            elements += places.segments(column, self.model.segments[column], most, self.result.decision.metric)
+        if rest:
+            elements.append(Text(f"The JSON also has {listing(rest)}.", quiet=True))
+        return elements
+
+    def _worst(self) -> list[Element]:
+        most = len(self.model.worst) if self.brief else FULL_WORST_ROWS
+        table = places.worst(self.model, self.result.about, most)
+        return self._detail(Slot("worst")) + table if table else []
+
+    def _cost(self) -> list[Element]:
+        if not (spent := self.model.costs):
+            return []
+        model, money, sentences = self.model, Unit(self.result.about.currency), []
+        # In the terminal the summary has said this much, a screen above.
+        if not self.brief:
+            sentences.append(f"The misses cost {written(spent.per_row, money)} a row, and {money(spent.total)} in all.")
+            if spent.share_too_high is not None and spent.share_too_low is not None:
+                low, high = percent(spent.share_too_low), percent(spent.share_too_high)
+                sentences.append(f"Predicting too low makes up {low} of that, and predicting too high {high}.")
+        baseline = next((each for each in model.baselines if each.name == spent.baseline), None)
+        if spent.saving and baseline:
+            change = f"saves {money(spent.saving)}" if spent.saving > 0 else f"costs {money(-spent.saving)} more"
+            where = f", on the {count(baseline.n, 'row')} that have both" if baseline.n < model.scores.n else ""
+            sentences.append(f"Against {baseline.text}, the model {change}{where}.")
+        elements = self._detail(Slot("cost"))
+        if sentences:
+            elements.append(Text(" ".join(sentences)))
+        return elements + self._unsaid(self.result.decision.why, model.fix.text if model.fix else None)
+
+    def _comparison(self) -> list[Element]:
+        if not self.compares:
+            return []
+        picks = self._unsaid(*(pick.text for pick in self.result.decision.other_picks))
+        return self._detail(Slot("comparison")) + scores.ranking(self.result, self.most_rows) + picks
+
+    def _fit(self) -> list[Element]:
+        if not (fit := self.model.fit):
+            return []
+        elements = self._detail(Text(f"Model: {fit.description}."))
+        if fit.equation:
+            elements.append(Text(fit.equation))
+        if readings := fit.readings[: BRIEF_READINGS if self.brief else FULL_READINGS]:
+            if left := len(fit.readings) - len(readings):
+                readings.append(f"The JSON has {left:,} more like these.")
+            elements.append(Items(readings))
+        luck = fit.repeated_splits.text if fit.repeated_splits else None
+        return [
+            *elements,
+            *fitting.folds(fit.folds, self.most_rows),
+            *self._unsaid(luck, fit.ladder_text, fit.learning_text),
+            *(Text(note, quiet=True) for note in fit.notes),
+            *self._detail(Slot("ladder"), Slot("learning_curve"), *fitting.ladder(fit.ladder)),
+        ]
+
+    def _checks(self) -> list[Element]:
+        elements: list[Element] = []
+        for status, title in CHECK_TITLES.items():
+            codes_of: dict[str | None, list[str]] = {}
+            for check in self.model.checks:
+                if check.status == status:
+                    codes_of.setdefault(None if self.brief else check.reason, []).append(check.code)
+            if lines := [", ".join(codes) + (f": {why}" if why else ".") for why, codes in codes_of.items()]:
+                elements.append(Text(f"{title}: {lines[0]}", quiet=True) if self.brief else Items(lines, title))
+        return elements

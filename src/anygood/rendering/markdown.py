@@ -2,7 +2,8 @@
 
 import re
 
-from anygood.rendering.blocks import LEVELS, Block, Document, Flag, Items, Table, Text, visible
+from anygood.rendering.elements import LEVELS, Document, Element, Flag, Items, Text, TextTable
+from anygood.rendering.text import visible
 
 # What is markup anywhere, what GitHub would turn into a link, mention or emoji, and what starts a list.
 _MARKUP = re.compile(
@@ -20,26 +21,26 @@ def escape(text: str) -> str:
 
 def markdown(document: Document) -> str:
     parts = [f"# {LEVELS[document.level]}: {escape(document.subject)}", f"**{escape(document.verdict)}**"]
-    opening: list[Block] = [*map(Text, document.summary), *document.flags, Items(document.notes)]
-    parts += map(_block, opening)
+    opening: list[Element] = [*map(Text, document.summary), *document.flags, Items(document.notes)]
+    parts += map(_element, opening)
     for section in document.sections:
-        if body := [text for block in section.blocks if (text := _block(block))]:
+        if body := [text for element in section.elements if (text := _element(element))]:
             parts += [f"## {section.title}", *body]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _block(block: Block) -> str:
-    match block:
+def _element(element: Element) -> str:
+    match element:
         case Text():
-            return escape(block.text)
+            return escape(element.text)
         case Items():
-            title = f"**{block.title}**\n\n" if block.title else ""
-            return title + "\n".join(f"- {escape(item)}" for item in block.items)
+            title = f"**{element.title}**\n\n" if element.title else ""
+            return title + "\n".join(f"- {escape(item)}" for item in element.items)
         case Flag():
-            step = f"\n>\n> Next: {escape(block.next_step)}" if block.next_step else ""
-            return f"> **{block.kind.capitalize()}:** {escape(block.text)}{step}"
-        case Table():
-            header, *rows = ([escape(text) for text in row] for row in (block.header, *block.rows))
-            rule = [":--" if side == "<" else "--:" for side in block.align]
+            step = f"\n>\n> Next: {escape(element.next_step)}" if element.next_step else ""
+            return f"> **{element.kind.capitalize()}:** {escape(element.text)}{step}"
+        case TextTable():
+            header, *rows = ([escape(text) for text in row] for row in (element.header, *element.rows))
+            rule = ["--:" if column.numeric else ":--" for column in element.columns]
             return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
     return ""

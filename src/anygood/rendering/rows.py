@@ -7,8 +7,10 @@ from pathlib import Path
 import polars as pl
 from polars.io.plugins import register_io_source
 
-# How a spreadsheet formula starts. A signed number starts the same way, and is left alone.
-FORMULA, NUMBER = r"^(\s*[=+\-@＝＋－＠]|[\t\r])", r"^[+-][\d.,]+([eE][+-]?\d+)?%?$"
+# How a spreadsheet formula starts.
+FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+# A signed number starts the same way, and is left alone.
+NUMBER = r"^[+-][\d.,]+([eE][+-]?\d+)?%?$"
 
 
 def write_csv(batches: Iterator[pl.DataFrame], path: Path) -> None:

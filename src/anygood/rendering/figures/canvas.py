@@ -8,13 +8,26 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from anygood.rendering.blocks import shorten, visible
-from anygood.rendering.figures import marks
+from anygood.rendering.figures import axes, style
 from anygood.rendering.figures.chart import WIDTH, Chart
-from anygood.rendering.terminal import cells, wrap
+from anygood.rendering.text import cells, shorten, visible, wrap
 
 POINTS = 72
-TITLE_CELLS, TITLE_LINE, LONGEST_TITLE = 52, 15, 150
+# In letters: what fits a line of the title, and about three lines.
+TITLE_CELLS = 52
+LONGEST_TITLE = 150
+# In points: the room around the axes, and for each text that stands there.
+EDGE = 8
+RIGHT_MARGIN = 18
+BOTTOM_MARGIN = 38
+Y_LABEL_ROOM = 18
+LEGEND_ROOM = 22
+TITLE_LINE = 15
+# In points: the y label from the left edge, the x label below the axes and past their end, the title from the corner.
+Y_LABEL_INSET = 13
+X_LABEL_DROP = 22
+X_LABEL_OVERHANG = 16
+TITLE_INSET = 6
 # The width of a letter as a share of its size, in the widest font that a browser is likely to choose.
 LETTER = 0.64
 
@@ -22,7 +35,7 @@ LETTER = 0.64
 @contextmanager
 def own_settings(salt: str) -> Iterator[None]:
     """Draw with Matplotlib's defaults, and then put the user's settings back."""
-    ours = {"svg.fonttype": "none", "svg.hashsalt": salt, "font.family": marks.FONT}
+    ours = {"svg.fonttype": "none", "svg.hashsalt": salt, "font.family": style.FONT}
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(ours)  # type: ignore[arg-type]
@@ -36,31 +49,34 @@ def title_lines(chart: Chart) -> list[str]:
 
 
 def inches(chart: Chart, title: list[str]) -> tuple[float, float]:
-    return WIDTH / POINTS, (chart.height + TITLE_LINE * len(title) + 8 * bool(title)) / POINTS
+    title_room = TITLE_LINE * len(title) + EDGE if title else 0
+    return WIDTH / POINTS, (chart.height + title_room) / POINTS
 
 
 def draw_on(ax: Axes, chart: Chart) -> None:
     chart.draw(ax)
-    marks.key(ax)
+    axes.key(ax)
 
 
 def figure_of(chart: Chart, titled: bool) -> Figure:
     """Give the chart a figure. Margins follow from the labels, which is several times faster than a layout engine."""
     title = title_lines(chart) if titled else []
-    figure = Figure(inches(chart, title), facecolor=marks.PAPER)
+    figure = Figure(inches(chart, title), facecolor=style.PAPER)
     ax, height = figure.add_axes((0, 0, 1, 1)), figure.get_figheight() * POINTS
     draw_on(ax, chart)
     labels = ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks()))
     widest = max((cells(line) for label in labels for line in label.split("\n")), default=0)
-    left, bottom = 8 + widest * LETTER * marks.SIZE + 18 * bool(ax.get_ylabel()), 38
-    width, tall = WIDTH - left - 18, chart.height - bottom - (22 if ax.get_legend() else 8)
-    ax.set_position((left / WIDTH, bottom / height, width / WIDTH, tall / height))
-    ax.yaxis.set_label_coords((13 - left) / width, 0.5)
-    half = cells(ax.get_xlabel()) * LETTER * marks.SIZE / 2
-    ax.xaxis.set_label_coords(min(0.5, (width + 16 - half) / width), -22 / tall)
+    left = EDGE + widest * LETTER * style.SIZE + (Y_LABEL_ROOM if ax.get_ylabel() else 0)
+    width = WIDTH - left - RIGHT_MARGIN
+    tall = chart.height - BOTTOM_MARGIN - (LEGEND_ROOM if ax.get_legend() else EDGE)
+    ax.set_position((left / WIDTH, BOTTOM_MARGIN / height, width / WIDTH, tall / height))
+    ax.yaxis.set_label_coords((Y_LABEL_INSET - left) / width, 0.5)
+    half = cells(ax.get_xlabel()) * LETTER * style.SIZE / 2
+    ax.xaxis.set_label_coords(min(0.5, (width + X_LABEL_OVERHANG - half) / width), -X_LABEL_DROP / tall)
     # A title at a fixed height spares the search for a free one.
     ax.set_title("", y=1)
     if title:
         text = "\n".join(title)
-        figure.text(6 / WIDTH, 1 - 6 / height, text, va="top", size=11.5, color=marks.INK, **marks.lettering(text))
+        corner = TITLE_INSET / WIDTH, 1 - TITLE_INSET / height
+        figure.text(*corner, text, va="top", size=11.5, color=style.INK, **style.lettering(text))
     return figure

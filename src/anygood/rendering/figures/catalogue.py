@@ -1,21 +1,39 @@
 """Finds the figure for a place in the report."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from anygood.rendering.blocks import Slot
+from anygood.rendering.elements import Slot
 from anygood.rendering.figures import choices, errors, over_time, slices
-from anygood.rendering.figures.chart import Chart, Scene
+from anygood.rendering.figures.chart import Chart, ModelView
 
-FIGURES: dict[str, Callable[..., Chart | None]] = {
-    make.__name__: make
-    for make in (
-        *(errors.residuals, errors.predicted_vs_actual, errors.misses, errors.worst, errors.qq, errors.fitted_line),
-        *(slices.segments, slices.weak_segment, slices.underfit, over_time.over_time, over_time.error_over_time),
-        *(choices.comparison, choices.baselines, choices.train_and_test, choices.ladder, choices.learning_curve),
-        choices.cost,
-    )
+FIGURES: dict[str, Callable[[ModelView], Chart | None]] = {
+    "residuals": errors.residuals,
+    "predicted_vs_actual": errors.predicted_vs_actual,
+    "misses": errors.misses,
+    "worst": errors.worst,
+    "qq": errors.qq,
+    "fitted_line": errors.fitted_line,
+    "segments": slices.segments,
+    "weak_segment": slices.weak_segment,
+    "underfit": slices.underfit,
+    "over_time": over_time.over_time,
+    "error_over_time": over_time.error_over_time,
+    "comparison": choices.comparison,
+    "baselines": choices.baselines,
+    "train_and_test": choices.train_and_test,
+    "ladder": choices.ladder,
+    "learning_curve": choices.learning_curve,
+    "cost": choices.cost,
 }
 
 
-def chart_for(scene: Scene, slot: Slot) -> Chart | None:
-    return FIGURES[slot.name](scene, *[slot.column] * (slot.column is not None))
+def chart_for(view: ModelView, slot: Slot) -> Chart | None:
+    """Give the chart, if it applies. The captions of the findings that name it take the place of its own title."""
+    # A finding in a report from a later release may name a figure that this one lacks.
+    if slot.name not in FIGURES:
+        return None
+    chart = FIGURES[slot.name](view) if slot.column is None else slices.segments(view, slot.column)
+    if chart and not chart.states_finding and (claim := view.claim(slot.name)):
+        return replace(chart, title=claim)
+    return chart

@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 from matplotlib.axes import Axes
 
-from anygood.arrays import Array
-from anygood.formatting import Unit
-from anygood.judged import Judged
-from anygood.measures.curves import Timeline, timeline
-from anygood.measures.sample import Sample
-from anygood.rendering.numbers import score
-from anygood.result import About, Finding, ModelResult
-from anygood.roles import ORDER
+from anygood.errors import InputError
+from anygood.formatting import Unit, listing
+from anygood.rendering.numbers import score, with_unit
+from anygood.rendering.text import capitalised
+from anygood.result import About, FigureData, ModelResult, Result
 
 # In points. At this width the labels can still be read on a phone.
-WIDTH, HEIGHT = 380, 250
+WIDTH = 380
+HEIGHT = 250
+SIGN = "Above zero the prediction was too low, below it too high."
 
 
 @dataclass(frozen=True)
@@ -26,26 +24,33 @@ class Chart:
     reading: str
     draw: Callable[[Axes], None]
     height: float = HEIGHT
+    # Whether the title states a finding already, so that no caption replaces it.
+    states_finding: bool = False
 
 
 @dataclass(frozen=True)
-class Scene:
-    """One model's result and rows."""
+class ModelView:
+    """A result as seen from one of its models, with the words that this model's figures share."""
 
-    judged: Judged
+    result: Result
     name: str
+    figures: FigureData
+
+    @classmethod
+    def of(cls, result: Result, name: str) -> "ModelView":
+        if (figures := result.models[name].figures) is None:
+            raise InputError(
+                "This report was saved without the data of its figures. Judge the rows again to draw them."
+            )
+        return cls(result, name, figures)
 
     @property
     def model(self) -> ModelResult:
-        return self.judged.result.models[self.name]
+        return self.result.models[self.name]
 
     @property
     def about(self) -> About:
-        return self.judged.result.about
-
-    @property
-    def test(self) -> Sample:
-        return self.judged.test
+        return self.result.about
 
     @property
     def unit(self) -> Unit:
@@ -55,42 +60,29 @@ class Scene:
     def target(self) -> str:
         return "value" if (name := self.about.columns.actual).lower() == "actual" else name
 
-    @cached_property
-    def predicted(self) -> Array:
-        return self.test.predicted(self.name)
-
-    @cached_property
-    def error(self) -> Array:
-        error: Array = self.test.actual - self.predicted
-        return error
-
-    @cached_property
-    def timeline(self) -> Timeline | None:
-        return timeline(self.test, self.name)
-
     @property
-    def exact(self) -> bool:
-        """Whether the errors are nothing but rounding, which a figure would blow up into a pattern."""
-        return bool(abs(self.error).max() <= 1e-13 * abs(self.test.actual).max())
-
-    @property
-    def clock_name(self) -> str:
-        first = self.test.plan.roles.time[0]
-        return "row" if first == ORDER else first
+    def error_label(self) -> str:
+        return self.in_unit("Actual − predicted")
 
     @property
     def sampled(self) -> str:
-        """Words for the reading of a figure, on which rows it is drawn from."""
-        rows, total = self.test.rows.height, self.test.total_rows
-        if self.test.complete:
-            return " Test rows only." * (self.judged.train is not None)
-        return f" Drawn from a sample of {rows:,} of the {total:,} {'test ' * (self.judged.train is not None)}rows."
+        """Words for the end of a figure's reading, on which rows it is drawn from."""
+        drawn, total = self.figures.rows_drawn, self.figures.total_rows
+        if drawn == total:
+            return " Test rows only." if self.figures.test_rows_only else ""
+        rows = "test rows" if self.figures.test_rows_only else "rows"
+        return f" Drawn from a sample of {drawn:,} of the {total:,} {rows}."
+
+    def in_unit(self, label: str) -> str:
+        return with_unit(label, self.about.unit)
 
     def score(self, metric: str, part: str | None = None) -> str:
-        return score(metric, (self.model.metrics[part] if part else self.model.scores)[metric], self.about).value
+        return score(metric, (self.model.metrics[part] if part else self.model.scores).get(metric), self.about).value
 
-    def found(self, code: str) -> Finding | None:
-        return next((finding for finding in self.model.findings if finding.code == code), None)
+    def has_finding(self, figure: str) -> bool:
+        return any(finding.figure == figure for finding in self.model.findings)
 
-    def passed(self, *codes: str) -> bool:
-        return set(codes) <= {check.code for check in self.model.checks if check.status == "passed"}
+    def claim(self, figure: str) -> str:
+        """State the findings that name a figure, in an order that does not change with their ranks."""
+        findings = sorted(self.model.findings, key=lambda finding: finding.code)
+        return capitalised(listing(each.caption for each in findings if each.figure == figure and each.caption))

@@ -1,174 +1,184 @@
 """Figures that weigh the model against something else: other models, baselines, more rows, or a shift."""
 
 from collections.abc import Callable
+from functools import partial
 from math import isfinite
 
 from matplotlib.axes import Axes
 
 from anygood.formatting import percent
-from anygood.measures import curves
-from anygood.measures.baselines import toughest
 from anygood.measures.metrics import METRICS
-from anygood.rendering.figures import marks
-from anygood.rendering.figures.chart import Chart, Scene
-from anygood.rendering.figures.marks import BLUE, GREY, INK, ORANGE
-from anygood.rendering.numbers import unit_of, with_unit
-from anygood.rendering.tables import difference
-from anygood.result import Rung
+from anygood.rendering.figures import axes, marks
+from anygood.rendering.figures.chart import Chart, ModelView
+from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE
+from anygood.rendering.numbers import metric_heading, with_unit
+from anygood.rendering.tables.scores import difference, leading_models
+from anygood.rendering.text import capitalised
+from anygood.result import Baseline, Rung
+from anygood.result.figures import CostCurve
 
-MOST_MODELS = 20
+# More models than this make a figure taller than a screen.
+MAX_MODELS = 20
 # Errors that differ by more than this factor are drawn on a logarithmic axis.
 WIDE_RANGE = 50
+# That axis stops this factor below the best validation error, since a training error can be all but zero.
+LOG_DEPTH = 100
+# A smaller gain is the rounding of floats.
+MIN_GAIN = 1e-9
+# In points: the room for second bars, and the height of a figure of two plain lines.
+PAIRED_BARS_HEIGHT = 20
+LEARNING_CURVE_HEIGHT = 210
+PART_LABELS = {"train": "Training rows", "test": "Test rows"}
 
 
-def _label(scene: Scene, metric: str) -> str:
-    return with_unit(METRICS[metric].label, unit_of(metric, scene.about).label)
-
-
-def comparison(scene: Scene) -> Chart | None:
+def comparison(view: ModelView) -> Chart | None:
     """Each model's difference from this one, with its interval."""
-    result = scene.judged.result
+    result = view.result
     if not result.comparison:
         return None
-    names = [name for place, name in enumerate(result.decision.ranking) if place < MOST_MODELS or name == scene.name]
-    pairs = {row: found for row, name in enumerate(names) if (found := difference(result, name, scene.name))}
-
-    def draw(ax: Axes) -> None:
-        ax.axvline(0, color=INK, linewidth=0.8)
-        marks.points(ax, [0], [names.index(scene.name)], INK, marker="D", markersize=6)
-        for clear, colour, label in ((True, BLUE, "Clear difference"), (False, ORANGE, "Too close to call")):
-            if gaps := {row: pair.difference for row, pair in pairs.items() if (pair.winner is not None) == clear}:
-                marks.spans(ax, list(gaps), [g.low for g in gaps.values()], [g.high for g in gaps.values()], colour)
-                marker = "o" if clear else "s"
-                marks.points(ax, [g.value for g in gaps.values()], list(gaps), colour, marker=marker, label=label)
-        marks.name_rows(ax, names)
-        marks.frame(ax, f"{_label(scene, result.decision.metric)}, difference")
-
-    winner = result.decision.winner
-    title = (
-        f"{winner} is clearly ahead of every other model" if winner else "No model is clearly ahead of all the others"
-    )
-    reading = f"Each model against {scene.name} on the same rows; further right is worse."
+    names = leading_models(result, MAX_MODELS, including=view.name)
+    title = "No model is clearly ahead of all the others"
+    if result.decision.winner:
+        title = f"{result.decision.winner} is clearly ahead of every other model"
+    reading = f"Each model against {view.name} on the same rows; further right is worse."
     reading += " An interval that crosses zero leaves the two too close to call."
-    reading += f" These are the best {len(names)} of {len(result.models)}." * (len(names) < len(result.models))
-    return Chart(title, reading, draw, marks.rows_height(names))
+    if len(names) < len(result.models):
+        reading += f" These are the best {len(names)} of {len(result.models)}."
+    return Chart(title, reading, partial(_draw_comparison, view, names), height=axes.rows_height(names))
 
 
-def baselines(scene: Scene) -> Chart | None:
+def _draw_comparison(view: ModelView, names: list[str], ax: Axes) -> None:
+    pairs = {row: found for row, name in enumerate(names) if (found := difference(view.result, name, view.name))}
+    ax.axvline(0, color=INK, linewidth=0.8)
+    marks.points(ax, [0], [names.index(view.name)], INK, marker="D", markersize=6)
+    for clear, colour, label in ((True, BLUE, "Clear difference"), (False, ORANGE, "Too close to call")):
+        if gaps := {row: pair.difference for row, pair in pairs.items() if (pair.winner is not None) == clear}:
+            marks.spans(ax, list(gaps), [g.low for g in gaps.values()], [g.high for g in gaps.values()], colour)
+            marker = "o" if clear else "s"
+            marks.points(ax, [g.value for g in gaps.values()], list(gaps), colour, marker=marker, label=label)
+    axes.name_rows(ax, names)
+    axes.frame(ax, f"{metric_heading(view.result.decision.metric, view.about)}, difference")
+
+
+def baselines(view: ModelView) -> Chart | None:
     """The model's error beside that of each guess that needs no model."""
-    if not (fair := [each for each in scene.model.baselines if each.fair and isfinite(each.value + each.model_value)]):
+    fair = [each for each in view.model.baselines if each.fair and isfinite(each.value + each.model_value)]
+    if not (toughest := next((each for each in fair if each.name == view.figures.toughest_baseline), None)):
         return None
-    hardest, rows = toughest(fair), range(len(fair))
-    labels = [each.text[0].upper() + each.text[1:] for each in fair]
-
-    def draw(ax: Axes) -> None:
-        ax.barh([row - 0.19 for row in rows], [each.value for each in fair], 0.36, color=GREY, label="The guess")
-        ax.barh([row + 0.19 for row in rows], [each.model_value for each in fair], 0.36, color=BLUE, label="The model")
-        marks.name_rows(ax, labels)
-        marks.frame(ax, _label(scene, hardest.metric))
-
-    title = f"There is no error in {hardest.text}"
-    if (gain := hardest.gain.value) is not None:
-        name = "cost" if hardest.metric == "cost" else METRICS[hardest.metric].label
-        place = f"is {percent(abs(gain))} {'below' if gain > 0 else 'above'}" if abs(gain) > 1e-9 else "equals"
-        title = f"The model's {name} {place} that of {hardest.text}"
-    return Chart(
-        title, "Shorter is better. Each pair is scored on the same rows.", draw, marks.rows_height(labels) + 20
-    )
+    title = f"There is no error in {toughest.text}"
+    if (gain := toughest.gain.value) is not None:
+        name = "cost" if toughest.metric == "cost" else METRICS[toughest.metric].label
+        place = f"is {percent(abs(gain))} {'below' if gain > 0 else 'above'}" if abs(gain) > MIN_GAIN else "equals"
+        title = f"The model's {name} {place} that of {toughest.text}"
+    reading = "Shorter is better. Each pair is scored on the same rows."
+    height = axes.rows_height([each.text for each in fair]) + PAIRED_BARS_HEIGHT
+    return Chart(title, reading, partial(_draw_baselines, view, fair), height=height)
 
 
-def train_and_test(scene: Scene) -> Chart | None:
+def _draw_baselines(view: ModelView, fair: list[Baseline], ax: Axes) -> None:
+    rows = range(len(fair))
+    marks.paired_bars(ax, rows, [each.value for each in fair], upper=True, colour=GREY, label="The guess")
+    marks.paired_bars(ax, rows, [each.model_value for each in fair], upper=False, colour=BLUE, label="The model")
+    axes.name_rows(ax, [capitalised(each.text) for each in fair])
+    axes.frame(ax, metric_heading(fair[0].metric, view.about))
+
+
+def train_and_test(view: ModelView) -> Chart | None:
     """RMSE on the training rows and on the test rows, with intervals."""
-    if not {"train", "test"} <= scene.model.metrics.keys():
+    if not PART_LABELS.keys() <= view.model.metrics.keys():
         return None
-    sides = [scene.model.metrics[part]["rmse"] for part in ("train", "test")]
-    labels = ["Training rows", "Test rows"]
+    title = f"RMSE is {view.score('rmse', 'train')} on training rows and {view.score('rmse', 'test')} on test rows"
+    reading = "Shorter is better. A line is a 95% interval."
+    height = axes.rows_height(list(PART_LABELS.values()))
+    return Chart(title, reading, partial(_draw_train_and_test, view), height=height)
 
-    def draw(ax: Axes) -> None:
-        ax.barh([0, 1], [side.value or 0 for side in sides], 0.6, color=[GREY, BLUE], alpha=0.7)
-        marks.spans(ax, [0, 1], [side.low for side in sides], [side.high for side in sides], INK, width=1.4)
-        marks.name_rows(ax, labels)
-        marks.frame(ax, _label(scene, "rmse"))
 
-    title = f"RMSE is {scene.score('rmse', 'train')} on training rows and {scene.score('rmse', 'test')} on test rows"
-    return Chart(title, "Shorter is better. A line is a 95% interval.", draw, marks.rows_height(labels))
+def _draw_train_and_test(view: ModelView, ax: Axes) -> None:
+    sides = [view.model.metrics[part].get("rmse") for part in PART_LABELS]
+    ax.barh([0, 1], [side.value or 0 for side in sides], 0.6, color=[GREY, BLUE], alpha=0.7)
+    marks.spans(ax, [0, 1], [side.low for side in sides], [side.high for side in sides], INK, width=1.4)
+    axes.name_rows(ax, list(PART_LABELS.values()))
+    axes.frame(ax, metric_heading("rmse", view.about))
 
 
 def _error_axis(
-    scene: Scene, rungs: list[Rung], set_scale: Callable[[str], object], set_ends: Callable[..., object]
+    view: ModelView, rungs: list[Rung], set_scale: Callable[[str], object], set_ends: Callable[..., object]
 ) -> str:
     """Start an axis of RMSE at zero, or make it logarithmic where one wild model would hide the rest. Give its name."""
     errors = [error for rung in rungs for error in (rung.train_rmse, rung.validation_rmse) if isfinite(error)]
-    if 0 < WIDE_RANGE * (least := min(rung.validation_rmse for rung in rungs)) < max(errors):
+    best, largest = min(rung.validation_rmse for rung in rungs), max(errors, default=0)
+    if 0 < WIDE_RANGE * best < largest:
         set_scale("log")
-        set_ends(max(min(errors), least / 100) / 2, 2 * max(errors))
-        return f"{_label(scene, 'rmse')}, log scale"
-    set_ends(0, 1.08 * max(errors) or 1)
-    return _label(scene, "rmse")
+        set_ends(max(min(errors), best / LOG_DEPTH) / 2, 2 * largest)
+        return f"{metric_heading('rmse', view.about)}, log scale"
+    set_ends(0, 1.08 * largest or 1)
+    return metric_heading("rmse", view.about)
 
 
-def ladder(scene: Scene) -> Chart | None:
+def ladder(view: ModelView) -> Chart | None:
     """Training and validation error of simpler and richer models."""
-    if not (fit := scene.model.fit) or len(rungs := fit.ladder) < 2:
+    if not (fit := view.model.fit) or len(rungs := fit.ladder) < 2:
         return None
-    labels, rows = [rung.name for rung in rungs], range(len(rungs))
-    trained, validated = [rung.train_rmse for rung in rungs], [rung.validation_rmse for rung in rungs]
-
-    def draw(ax: Axes) -> None:
-        marks.spans(ax, rows, trained, validated, GREY, width=1.2)
-        marks.points(ax, trained, rows, GREY, marker="s", markersize=8, label="Train")
-        marks.points(ax, validated, rows, BLUE, label="Validation")
-        marks.name_rows(ax, labels)
-        marks.frame(ax, _error_axis(scene, rungs, ax.set_xscale, ax.set_xlim))
-
     title = f"{min(rungs, key=lambda rung: rung.validation_rmse).name} has the lowest validation error"
     if fit.better_rung:
-        title = f"{fit.better_rung} does clearly better than {scene.name}"
+        title = f"{fit.better_rung} does clearly better than {view.name}"
     reading = "Simplest at the top, all scored inside the training rows. A wide gap between the marks is overfitting."
-    return Chart(title, reading, draw, marks.rows_height(labels))
+    height = axes.rows_height([rung.name for rung in rungs])
+    return Chart(title, reading, partial(_draw_ladder, view, rungs), height=height)
 
 
-def learning_curve(scene: Scene) -> Chart | None:
+def _draw_ladder(view: ModelView, rungs: list[Rung], ax: Axes) -> None:
+    rows = range(len(rungs))
+    trained, validated = [rung.train_rmse for rung in rungs], [rung.validation_rmse for rung in rungs]
+    marks.spans(ax, rows, trained, validated, GREY, width=1.2)
+    marks.points(ax, trained, rows, GREY, marker="s", markersize=8, label="Train")
+    marks.points(ax, validated, rows, BLUE, label="Validation")
+    axes.name_rows(ax, [rung.name for rung in rungs])
+    axes.frame(ax, _error_axis(view, rungs, ax.set_xscale, ax.set_xlim))
+
+
+def learning_curve(view: ModelView) -> Chart | None:
     """Training and validation error as the training rows grow."""
-    if not scene.model.fit or len(steps := scene.model.fit.learning_curve) < 2 or scene.exact:
+    if not view.model.fit or len(steps := view.model.fit.learning_curve) < 2 or view.figures.exact:
         return None
-
-    def draw(ax: Axes) -> None:
-        sizes = [step.rows for step in steps]
-        ax.plot(sizes, [step.train_rmse for step in steps], color=GREY, marker="s", linewidth=1.5, label="Train")
-        ax.plot(
-            sizes, [step.validation_rmse for step in steps], color=BLUE, marker="o", linewidth=2, label="Validation"
-        )
-        ax.set_xlim(0, 1.05 * sizes[-1])
-        marks.frame(ax, "Training rows", _error_axis(scene, steps, ax.set_yscale, ax.set_ylim))
-
     first, last = steps[0], steps[-1]
-    title = f"Validation RMSE is {scene.unit(first.validation_rmse)} with {first.rows:,} training rows"
-    title += f", and {scene.unit(last.validation_rmse)} with {last.rows:,}"
-    return Chart(title, "More rows help while the validation line is still falling.", draw, 210)
+    title = f"Validation RMSE is {view.unit(first.validation_rmse)} with {first.rows:,} training rows"
+    title += f", and {view.unit(last.validation_rmse)} with {last.rows:,}"
+    reading = "More rows help while the validation line is still falling."
+    return Chart(title, reading, partial(_draw_learning_curve, view, steps), height=LEARNING_CURVE_HEIGHT)
 
 
-def cost(scene: Scene) -> Chart | None:
+def _draw_learning_curve(view: ModelView, steps: list[Rung], ax: Axes) -> None:
+    sizes = [step.rows for step in steps]
+    ax.plot(sizes, [step.train_rmse for step in steps], color=GREY, marker="s", linewidth=1.5, label="Train")
+    ax.plot(sizes, [step.validation_rmse for step in steps], color=BLUE, marker="o", linewidth=2, label="Validation")
+    ax.set_xlim(0, 1.05 * sizes[-1])
+    axes.frame(ax, "Training rows", _error_axis(view, steps, ax.set_yscale, ax.set_ylim))
+
+
+def cost(view: ModelView) -> Chart | None:
     """What a row would have cost, had every prediction been moved."""
-    if not scene.model.costs or scene.exact:
+    if not (data := view.figures.cost):
         return None
-    scale = scene.model.fix is not None and scene.model.fix.kind == "scale"
-    shifts, costs, best = curves.cost_curve(scene.test, scene.name, scale)
-
-    def draw(ax: Axes) -> None:
-        x = shifts * (100 if scale else 1)
-        ax.plot(x, costs, color=BLUE, linewidth=2)
-        for at, colour, marker, label in ((0, INK, "o", "As predicted"), (best, ORANGE, "D", "Cheapest")):
-            ax.plot(x[shifts == at], costs[shifts == at], marker, color=colour, markersize=7, label=label)
-        ax.set_ylim(bottom=0)
-        moved = with_unit("Change to every prediction", "%" if scale else scene.about.unit)
-        marks.frame(ax, moved, with_unit("Cost a row", scene.about.currency))
-
-    size = percent(abs(best)) if scale else scene.unit(abs(best))
-    title = f"In hindsight, predictions {size} {'higher' if best > 0 else 'lower'} would have cost least"
+    title = "No shift of the predictions would have cost less"
+    if data.cheapest:
+        size = percent(abs(data.cheapest)) if data.scale else view.unit(abs(data.cheapest))
+        title = f"In hindsight, predictions {size} {'higher' if data.cheapest > 0 else 'lower'} would have cost least"
     reading = "This curve is fitted to the rows that it scores, so its lowest point flatters."
-    if scene.model.fix:
+    if view.model.fix:
         reading += " The change advised was chosen on half of the rows, and proven on the rest."
     else:
         reading += " No change has been proven on other rows, so none is advised."
-    return Chart(title if best else "No shift of the predictions would have cost less", reading + scene.sampled, draw)
+    return Chart(title, reading + view.sampled, partial(_draw_cost, view, data))
+
+
+def _draw_cost(view: ModelView, data: CostCurve, ax: Axes) -> None:
+    factor = 100 if data.scale else 1
+    ax.plot([factor * shift for shift in data.points.x], data.points.y, color=BLUE, linewidth=2)
+    cost_at = dict(zip(data.points.x, data.points.y, strict=True))
+    for shift, colour, marker, label in ((0, INK, "o", "As predicted"), (data.cheapest, ORANGE, "D", "Cheapest")):
+        if shift in cost_at:
+            ax.plot([factor * shift], [cost_at[shift]], marker, color=colour, markersize=7, label=label)
+    ax.set_ylim(bottom=0)
+    moved = with_unit("Change to every prediction", "%" if data.scale else view.about.unit)
+    axes.frame(ax, moved, with_unit("Cost a row", view.about.currency))

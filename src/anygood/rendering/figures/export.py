@@ -3,13 +3,14 @@
 import io
 from collections.abc import Iterator
 
-from anygood.judged import Judged
-from anygood.rendering.blocks import Slot, visible
+from anygood.rendering.elements import Slot
 from anygood.rendering.figures import svg
 from anygood.rendering.figures.canvas import figure_of, own_settings
 from anygood.rendering.figures.catalogue import FIGURES, chart_for
-from anygood.rendering.figures.chart import Chart, Scene
+from anygood.rendering.figures.chart import Chart, ModelView
+from anygood.rendering.text import visible
 
+# Sharp on a slide, and in print.
 PNG_DPI = 240
 
 
@@ -23,12 +24,11 @@ def inline_svg(chart: Chart, salt: str) -> str:
         return svg.restyled(svg.drawn(figure_of(chart, titled=False)), svg.VARIABLES, _alternative(chart), inline=True)
 
 
-def figure_files(judged: Judged) -> Iterator[tuple[str, bytes]]:
+def figure_files(view: ModelView) -> Iterator[tuple[str, bytes]]:
     """Yield a name and content for each file. A name holds none of the user's text, so it is safe anywhere."""
-    scene = Scene(judged, judged.result.best)
     for name in FIGURES:
-        for place, column in enumerate(scene.model.segments if name == "segments" else [None], 1):
-            if chart := chart_for(scene, Slot(name, column)):
+        for place, column in enumerate(view.model.segments if name == "segments" else [None], 1):
+            if chart := chart_for(view, Slot(name, column)):
                 stem, picture = name if place == 1 else f"{name}_{place}", io.BytesIO()
                 with own_settings(stem):
                     figure = figure_of(chart, titled=True)

@@ -5,30 +5,33 @@ from dataclasses import dataclass
 from matplotlib.axes import Axes
 
 from anygood.errors import InputError
-from anygood.judged import Judged
 from anygood.options import one_of
-from anygood.rendering.blocks import Slot
-from anygood.rendering.figures import marks
-from anygood.rendering.figures.canvas import draw_on, inches, title_lines
+from anygood.rendering.elements import Slot
+from anygood.rendering.figures import style
+from anygood.rendering.figures.canvas import EDGE, LEGEND_ROOM, draw_on, inches, title_lines
 from anygood.rendering.figures.catalogue import chart_for
-from anygood.rendering.figures.chart import Scene
+from anygood.rendering.figures.chart import ModelView
+from anygood.result import Result
+
+# A figure in a window or a notebook has more room than one on the page.
+ENLARGEMENT = 1.25
 
 
 @dataclass(frozen=True)
 class Plot:
     """One figure, and what it needs in order to apply."""
 
-    judged: Judged
+    result: Result
     name: str
     needs: str
 
     def __call__(self, ax: Axes | None = None, *, model: str | None = None, column: str | None = None) -> Axes:
         """Draw on `ax`, or on a new pyplot figure. `model` is the best by default; `column` is for `segments`."""
-        result = self.judged.result
-        scene = Scene(self.judged, result.best if model is None else one_of(model, list(result.models), "model"))
-        if column is not None and (self.name != "segments" or column not in scene.model.segments):
+        result = self.result
+        view = ModelView.of(result, result.best if model is None else one_of(model, list(result.models), "model"))
+        if column is not None and (self.name != "segments" or column not in view.model.segments):
             raise InputError(f"column={column!r} is for plot.segments, and must be one of the by= columns.")
-        if not (chart := chart_for(scene, Slot(self.name, column))):
+        if not (chart := chart_for(view, Slot(self.name, column))):
             raise InputError(f"The figure {self.name} does not apply to this report. It needs {self.needs}.")
         title = title_lines(chart)
         if ax is None:
@@ -36,35 +39,33 @@ class Plot:
             from matplotlib import pyplot
 
             width, height = inches(chart, title)
-            ax = pyplot.figure(figsize=(1.25 * width, 1.25 * height), layout="constrained").add_subplot()
+            ax = pyplot.figure(figsize=(ENLARGEMENT * width, ENLARGEMENT * height), layout="constrained").add_subplot()
         draw_on(ax, chart)
         text = "\n".join(title)
-        ax.set_title(text, loc="left", size=11, pad=22 if ax.get_legend() else 8, **marks.lettering(text))
+        ax.set_title(text, loc="left", size=11, pad=LEGEND_ROOM if ax.get_legend() else EDGE, **style.lettering(text))
         return ax
 
 
 class Plots:
     """The figures of a report. Each takes `ax=None` and `model=None`, and returns the axes."""
 
-    def __init__(self, judged: Judged) -> None:
-        ten_rows, fitted = (
-            "ten rows or more, with errors that vary",
-            "a model from anygood.fit, with rows to validate on",
-        )
-        self.residuals = Plot(judged, "residuals", "a prediction that is not exact")
-        self.predicted_vs_actual = Plot(judged, "predicted_vs_actual", "a row")
-        self.misses = Plot(judged, "misses", ten_rows)
-        self.qq = Plot(judged, "qq", ten_rows)
-        self.worst = Plot(judged, "worst", "two worst rows or more")
-        self.fitted_line = Plot(judged, "fitted_line", "one model of one numeric feature, without cv=")
-        self.segments = Plot(judged, "segments", "by=, with two segments or more")
-        self.weak_segment = Plot(judged, "weak_segment", "a weak_segment finding")
-        self.underfit = Plot(judged, "underfit", "an underfit finding that names a column")
-        self.over_time = Plot(judged, "over_time", "time=, with three periods or more")
-        self.error_over_time = Plot(judged, "error_over_time", "time=, with three periods or more")
-        self.comparison = Plot(judged, "comparison", "several models")
-        self.baselines = Plot(judged, "baselines", "a baseline")
-        self.train_and_test = Plot(judged, "train_and_test", "predictions for training rows and for test rows")
-        self.ladder = Plot(judged, "ladder", fitted)
-        self.learning_curve = Plot(judged, "learning_curve", fitted)
-        self.cost = Plot(judged, "cost", "cost_over= and cost_under=")
+    def __init__(self, result: Result) -> None:
+        ten_rows = "ten rows or more, with errors that vary"
+        fitted = "a model from anygood.fit, with rows to validate on"
+        self.residuals = Plot(result, "residuals", "a prediction that is not exact")
+        self.predicted_vs_actual = Plot(result, "predicted_vs_actual", "a row")
+        self.misses = Plot(result, "misses", ten_rows)
+        self.qq = Plot(result, "qq", ten_rows)
+        self.worst = Plot(result, "worst", "two worst rows or more")
+        self.fitted_line = Plot(result, "fitted_line", "one model of one numeric feature, without cv=")
+        self.segments = Plot(result, "segments", "by=, with two segments or more")
+        self.weak_segment = Plot(result, "weak_segment", "a weak_segment finding")
+        self.underfit = Plot(result, "underfit", "an underfit finding that names a column")
+        self.over_time = Plot(result, "over_time", "time=, with three periods or more")
+        self.error_over_time = Plot(result, "error_over_time", "time=, with three periods or more")
+        self.comparison = Plot(result, "comparison", "several models")
+        self.baselines = Plot(result, "baselines", "a baseline")
+        self.train_and_test = Plot(result, "train_and_test", "predictions for training rows and for test rows")
+        self.ladder = Plot(result, "ladder", fitted)
+        self.learning_curve = Plot(result, "learning_curve", fitted)
+        self.cost = Plot(result, "cost", "cost_over= and cost_under=")

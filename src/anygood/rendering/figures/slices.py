@@ -1,172 +1,135 @@
 """Figures of the error by the table's other columns."""
 
-from typing import Any
+from functools import partial
 
-import numpy as np
 from matplotlib.axes import Axes
 
-from anygood.formatting import cell, listing
-from anygood.measures import curves
-from anygood.rendering.figures import marks
-from anygood.rendering.figures.chart import HEIGHT, Chart, Scene
-from anygood.rendering.figures.errors import SIGN, error_label
-from anygood.rendering.figures.marks import BLUE, GREY, INK, ORANGE
-from anygood.rendering.numbers import with_unit
-from anygood.rendering.tables import largest_segments
+from anygood.formatting import listing
+from anygood.rendering.figures import axes, marks
+from anygood.rendering.figures.chart import HEIGHT, SIGN, Chart, ModelView
+from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE, fitted
+from anygood.rendering.tables.places import largest_segments
+from anygood.result import Segment
+from anygood.result.figures import ErrorsByCategory, ErrorsByNumber, InteractionErrors, SliceContrast
 
-MOST_SEGMENTS, MOST_CATEGORIES = 24, 10
-# Up to this many rows show a pattern better as dots than as averages.
-FEW_ROWS = 200
+# More bars than this make a figure taller than a screen.
+MAX_SEGMENTS = 24
+# Two names with their values must fit the key.
+NAME_CELLS = 12
+VALUE_CELLS = 10
+# In points: what a row needs for a second bar, and what a figure without a key saves.
+SECOND_BAR_HEIGHT = 6
+KEY_HEIGHT = 14
+CONTRAST_ROWS = ("There", "Elsewhere")
+CONTRAST_LABELS = {"mae": "Average miss", "bias": "Average of actual − predicted"}
 
 
-def segments(scene: Scene, column: str | None = None) -> Chart | None:
+def segments(view: ModelView, column: str | None = None) -> Chart | None:
     """The average miss and the bias in each segment of a `by` column."""
-    column = next(iter(scene.model.segments), "") if column is None else column
-    every = scene.model.segments.get(column, [])
-    if len(every) < 2 or scene.exact:
+    column = next(iter(view.model.segments), "") if column is None else column
+    every = view.model.segments.get(column, [])
+    if len(every) < 2 or view.figures.exact:
         return None
-    shown = largest_segments(every, MOST_SEGMENTS)
-    labels, rows = [each.label for each in shown], range(len(shown))
-
-    def draw(ax: Axes) -> None:
-        ax.barh(rows, [each.mae for each in shown], 0.66, color=BLUE, alpha=0.55, label="Average miss")
-        marks.points(ax, [each.bias for each in shown], rows, ORANGE, marker="D", markersize=5, label="Bias")
-        ax.axvline(0, color=INK, linewidth=0.8)
-        ax.axvline(scene.model.scores["mae"].value or 0, color=INK, linewidth=1, dashes=(3, 2), label="Overall miss")
-        ax.use_sticky_edges = False
-        marks.name_rows(ax, labels)
-        marks.frame(ax, with_unit(f"Error in {scene.target}", scene.about.unit))
-
-    least, most = (scene.unit(pick(each.mae for each in shown)) for pick in (min, max))
-    title = f"By {column}, the average miss " + (
-        f"is {most} throughout" if least == most else f"runs from {least} to {most}"
-    )
-    reading = "A bias to the right of zero means predicting too low. Small segments can differ by chance."
+    shown = largest_segments(every, MAX_SEGMENTS)
+    least, most = (view.unit(pick(each.mae for each in shown)) for pick in (min, max))
+    spread = f"is {most} throughout" if least == most else f"runs from {least} to {most}"
+    title = f"By {column}, the average miss {spread}"
     if len(shown) < len(every):
         title += f" in the {len(shown)} of {len(every):,} segments that add most to the total"
-    return Chart(title, reading, draw, marks.rows_height(labels))
+    reading = "A bias to the right of zero means predicting too low. Small segments can differ by chance."
+    height = axes.rows_height([each.label for each in shown])
+    return Chart(title, reading, partial(_draw_segments, view, shown), height=height)
 
 
-def weak_segment(scene: Scene) -> Chart | None:
+def _draw_segments(view: ModelView, shown: list[Segment], ax: Axes) -> None:
+    rows = range(len(shown))
+    ax.barh(rows, [each.mae for each in shown], 0.66, color=BLUE, alpha=0.55, label="Average miss")
+    marks.points(ax, [each.bias for each in shown], rows, ORANGE, marker="D", markersize=5, label="Bias")
+    ax.axvline(0, color=INK, linewidth=0.8)
+    ax.axvline(view.model.scores.get("mae").value or 0, color=INK, linewidth=1, dashes=(3, 2), label="Overall miss")
+    ax.use_sticky_edges = False
+    axes.name_rows(ax, [each.label for each in shown])
+    axes.frame(ax, view.in_unit(f"Error in {view.target}"))
+
+
+def weak_segment(view: ModelView) -> Chart | None:
     """The slice of the rows where the model does worst, against the rest."""
-    if not (finding := scene.found("weak_segment")):
-        return None
-    seen = finding.evidence
-    score, label, title = "mae", "Average miss", f"Misses are larger where {seen['label']}"
-    if seen["kind"] == "bias":
-        score, label = "bias", "Average of actual − predicted"
-        title = f"Predictions run too {'low' if seen['bias'] > 0 else 'high'} where {seen['label']}"
-    if len(seen["where"]) == 1 and (chart := _along(scene, seen["where"][0]["column"], title, seen["where"][0])):
-        return chart
-    labels = ["There", "Elsewhere"]
-
-    def draw(ax: Axes) -> None:
-        ax.barh([0, 1], [seen[score], seen[f"{score}_elsewhere"]], 0.6, color=[ORANGE, GREY])
-        ax.axvline(0, color=INK, linewidth=0.8)
-        marks.name_rows(ax, labels)
-        marks.frame(ax, with_unit(label, scene.about.unit))
-
-    return Chart(title, "This slice of the rows against all the others.", draw, marks.rows_height(labels) - 14)
+    title = "One slice of the rows stands out"
+    if isinstance(data := view.figures.weak_segment, SliceContrast):
+        reading = "This slice of the rows against all the others."
+        height = axes.rows_height(CONTRAST_ROWS) - KEY_HEIGHT
+        return Chart(title, reading, partial(_draw_contrast, view, data), height=height)
+    return _along(view, data, title) if data else None
 
 
-def underfit(scene: Scene) -> Chart | None:
+def _draw_contrast(view: ModelView, data: SliceContrast, ax: Axes) -> None:
+    ax.barh([0, 1], [data.inside, data.elsewhere], 0.6, color=[ORANGE, GREY])
+    ax.axvline(0, color=INK, linewidth=0.8)
+    axes.name_rows(ax, CONTRAST_ROWS)
+    axes.frame(ax, view.in_unit(CONTRAST_LABELS[data.metric]))
+
+
+def underfit(view: ModelView) -> Chart | None:
     """The error along the column, or the pair of columns, that predicts it best."""
-    if not (finding := scene.found("underfit")) or not (columns := finding.evidence["columns"]):
-        return None
-    if len(pair := columns[:2]) == 2 and finding.evidence["terms"][0] == " × ".join(pair):
-        return _interplay(scene, pair)
-    return _along(scene, columns[0], f"{columns[0]} still helps to predict the error", {})
+    if isinstance(data := view.figures.underfit, InteractionErrors):
+        return _interaction(view, data)
+    return _along(view, data, f"{data.column} still helps to predict the error") if data else None
 
 
-def _interplay(scene: Scene, pair: list[str]) -> Chart | None:
-    """Show the average error along one column, on each side of a split of the other."""
-    if not set(pair) <= set(scene.test.rows.columns) or any(scene.test.rows[name].dtype.is_temporal() for name in pair):
-        return None
-    along, other = (scene.test.rows[name] for name in pair)
-    if along.n_unique() < other.n_unique() and (other.dtype.is_numeric() or not along.dtype.is_numeric()):
-        along, other = other, along
-    first, second, edge = curves.two_sides(other, scene.error, scene.test.weight)
-    rest = other.filter(second).unique()
-    halves = [("is", edge), ("is", rest[0]) if len(rest) == 1 else ("not", edge)]
-    halves = [("≤", edge), (">", edge)] if other.dtype.is_numeric() else halves
-    names = [f"{marks.fitted(other.name, 12)} {sign} {marks.fitted(cell(value), 10)}" for sign, value in halves]
-    levels = None if along.dtype.is_numeric() else curves.common(along, [], MOST_CATEGORIES)
-    x = curves.as_numbers(along) if levels is None else curves.places(along, levels)
-    average = curves.local_average if levels is None else curves.each_value
-    rows = [side & np.isfinite(x) for side in (first, second)]
-    if not all(each.any() for each in rows):
-        return None
-    sides = [average(x[each], scene.error[each], scene.test.weight[each]) for each in rows]
-    dotted = levels is None and (len(x) <= FEW_ROWS or not all(sides))
-    labels = [cell(level) for level in levels or ()]
+def _interaction(view: ModelView, data: InteractionErrors) -> Chart:
+    title = f"{listing(data.pair)} together still predict the error"
+    reading = f"The {'average error' if data.first.averaged else 'error'} by {data.along}, split by {data.split_by}."
+    reading += " A sound model shows no pattern in either colour. A positive error means predicting too low."
+    height = axes.rows_height(data.labels) + SECOND_BAR_HEIGHT * len(data.labels) if data.labels else HEIGHT
+    return Chart(title, reading + view.sampled, partial(_draw_interaction, view, data), height=height)
 
-    def draw(ax: Axes) -> None:
-        for each, side, colour, marker, name in zip(rows, sides, (ORANGE, BLUE), "so", names, strict=True):
-            if dotted or side is None:
-                shown = np.flatnonzero(each)[:: int(each.sum()) // FEW_ROWS + 1]
-                marks.dots(ax, x[shown], scene.error[shown], colour, marker=marker, label=name)
-            elif levels is None:
-                ax.plot(side.x, side.mean, color=colour, linewidth=2, marker=marker, markersize=5, label=name)
-            else:
-                ax.barh(side.x + (0.19 if marker == "o" else -0.19), side.mean, 0.36, color=colour, label=name)
-        (ax.axhline if levels is None else ax.axvline)(0, color=INK, linewidth=0.8)
-        if levels is None:
-            marks.frame(ax, along.name, error_label(scene))
+
+def _draw_interaction(view: ModelView, data: InteractionErrors, ax: Axes) -> None:
+    for side, upper, colour, marker in ((data.first, True, ORANGE, "s"), (data.second, False, BLUE, "o")):
+        name = f"{fitted(data.split_by, NAME_CELLS)} {side.relation} {fitted(side.value, VALUE_CELLS)}"
+        if data.labels:
+            marks.paired_bars(ax, side.points.x, side.points.y, upper=upper, colour=colour, label=name)
+        elif side.averaged:
+            ax.plot(side.points.x, side.points.y, color=colour, linewidth=2, marker=marker, markersize=5, label=name)
         else:
-            marks.name_rows(ax, labels)
-            marks.frame(ax, error_label(scene))
-
-    reading = f"The {'' if dotted else 'average '}error by {along.name}, split by {other.name}. A sound model shows"
-    reading += f" no pattern in either colour. A positive error means predicting too low.{scene.sampled}"
-    height = marks.rows_height(labels) + 6 * len(labels) if labels else HEIGHT
-    return Chart(f"{listing(pair)} together still predict the error", reading, draw, height)
-
-
-def _along(scene: Scene, column: str, title: str, where: dict[str, Any]) -> Chart | None:
-    """Show the error along one column, with the slice `where` marked."""
-    if column not in scene.test.rows.columns or (values := scene.test.rows[column]).dtype.is_temporal():
-        return None
-    if not values.dtype.is_numeric() or (not where and values.n_unique() <= MOST_CATEGORIES):
-        return _by_category(scene, column, title, list(where.get("values", [])))
-    x = curves.as_numbers(values)
-    # A slice of a number column that lists values is its blanks, which have no place on the axis.
-    if "values" in where or not (known := np.isfinite(x)).any():
-        return None
-    x, error, weight = x[known], scene.error[known], scene.test.weight[known]
-
-    def draw(ax: Axes) -> None:
-        marks.cloud(ax, x, error, weight, error)
-        marks.trend(ax, curves.local_average(x, error, weight))
-        if where:
-            low = x.min() if where["low"] is None else max(where["low"], x.min())
-            high = x.max() if where["high"] is None else min(where["high"], x.max())
-            # Half a step to each side, so that a slice of one value has a width.
-            pad = np.diff(np.unique(x)).min() / 2 if np.ptp(x) else 0.5
-            ax.axvspan(low - pad, high + pad, color=GREY, alpha=0.22, linewidth=0, zorder=0)
-        marks.frame(ax, column, error_label(scene))
-
-    reading = f"{marks.cloud_reading(x, error)} {'The slice is shaded. ' * bool(where)}{SIGN}{scene.sampled}"
-    return Chart(title, reading, draw)
-
-
-def _by_category(scene: Scene, column: str, title: str, wanted: list[object]) -> Chart:
-    values = scene.test.rows[column]
-    names = curves.common(values, wanted, MOST_CATEGORIES)
-    shown = np.isfinite(place := curves.places(values, names))
-    profile = curves.each_value(place[shown], scene.error[shown], scene.test.weight[shown])
-    assert profile is not None
-    labels = [cell(name) for name in names]
-
-    def draw(ax: Axes) -> None:
+            marks.dots(ax, side.points, colour, marker=marker, label=name)
+    if data.labels:
         ax.axvline(0, color=INK, linewidth=0.8)
-        for colour, marked in ((BLUE, False), (ORANGE, True)):
-            rows = [row for row, name in enumerate(names) if (name in wanted) == marked]
-            marks.spans(ax, rows, profile.low[rows].tolist(), profile.high[rows].tolist(), colour, width=7, alpha=0.4)
-            marks.points(ax, profile.mean[rows].tolist(), rows, colour)
-        marks.name_rows(ax, labels)
-        marks.frame(ax, error_label(scene))
+        axes.name_rows(ax, data.labels)
+        axes.frame(ax, view.error_label)
+    else:
+        ax.axhline(0, color=INK, linewidth=0.8)
+        axes.frame(ax, data.along, view.error_label)
 
-    reading = f"For each {column}, the dot is the average error and the bar holds 8 in 10 rows."
+
+def _along(view: ModelView, data: ErrorsByNumber | ErrorsByCategory, title: str) -> Chart:
+    if isinstance(data, ErrorsByNumber):
+        reading = marks.scatter_reading(data.rows)
+        if data.slice_low is not None:
+            reading += " The slice is shaded."
+        return Chart(title, f"{reading} {SIGN}{view.sampled}", partial(_draw_by_number, view, data))
+    reading = f"For each {data.column}, the dot is the average error and the bar holds 8 in 10 rows."
     reading += " To the right of zero the prediction was too low."
-    reading += f" {len(names)} of {values.n_unique():,} values are shown." * (len(names) < values.n_unique())
-    return Chart(title, reading + scene.sampled, draw, marks.rows_height(labels))
+    if len(data.labels) < data.categories:
+        reading += f" {len(data.labels)} of {data.categories:,} values are shown."
+    height = axes.rows_height(data.labels)
+    return Chart(title, reading + view.sampled, partial(_draw_by_category, view, data), height=height)
+
+
+def _draw_by_number(view: ModelView, data: ErrorsByNumber, ax: Axes) -> None:
+    marks.scatter(ax, data.rows)
+    marks.trend(ax, data.average)
+    if data.slice_low is not None and data.slice_high is not None:
+        ax.axvspan(data.slice_low, data.slice_high, color=GREY, alpha=0.22, linewidth=0, zorder=0)
+    axes.frame(ax, data.column, view.error_label)
+
+
+def _draw_by_category(view: ModelView, data: ErrorsByCategory, ax: Axes) -> None:
+    ax.axvline(0, color=INK, linewidth=0.8)
+    for colour, wanted in ((BLUE, False), (ORANGE, True)):
+        rows = [row for row, marked in enumerate(data.marked) if marked == wanted]
+        lows, highs = [data.average.low[row] for row in rows], [data.average.high[row] for row in rows]
+        marks.spans(ax, rows, lows, highs, colour, width=7, alpha=0.4)
+        marks.points(ax, [data.average.mean[row] for row in rows], rows, colour)
+    axes.name_rows(ax, data.labels)
+    axes.frame(ax, view.error_label)

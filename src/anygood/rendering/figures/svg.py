@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from matplotlib.figure import Figure
 
-from anygood.rendering.figures.marks import PALETTE
+from anygood.rendering.figures.style import PALETTE
 
 SVG = "http://www.w3.org/2000/svg"
 LIGHT = {name: light for name, (light, _) in PALETTE.items()}

@@ -1,11 +1,8 @@
 """The parts that a report is laid out in. Each holds plain text, which every view escapes in its own way."""
 
-import re
 from dataclasses import dataclass, field
 
 LEVELS = {"good": "GOOD", "caution": "USE WITH CARE", "poor": "POOR", "unclear": "UNCLEAR"}
-# Control characters, marks that reorder the text around them, and code points that no file can hold.
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -21,13 +18,26 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Table:
-    header: list[str]
-    rows: list[list[str]]
-    # One sign for each column: < for words, > for numbers.
-    align: str
+class TextColumn:
+    heading: str
+    cells: list[str]
+    # Numbers are set to the right, and never broken across lines.
+    numeric: bool = True
+
+
+@dataclass(frozen=True)
+class TextTable:
+    columns: list[TextColumn]
     # How many of the last columns a narrow view may leave out.
     spare: int = 0
+
+    @property
+    def header(self) -> list[str]:
+        return [column.heading for column in self.columns]
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*(column.cells for column in self.columns), strict=True))
 
 
 @dataclass(frozen=True)
@@ -58,13 +68,13 @@ class Tile:
     meaning: str
 
 
-Block = Text | Items | Table | Slot | Flag
+Element = Text | Items | TextTable | Slot | Flag
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: list[Block]
+    elements: list[Element]
 
 
 @dataclass(frozen=True)
@@ -79,11 +89,5 @@ class Document:
     sections: list[Section] = field(default_factory=list)
 
 
-def visible(text: str) -> str:
-    """Spell out the characters that a terminal or a browser would act on."""
-    return _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
-
-
-def shorten(text: str, most: int) -> str:
-    """Cut a long label in the middle, since labels that start alike differ at the end."""
-    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
+def with_notes(table: TextTable, notes: list[str]) -> list[Element]:
+    return [table, *(Text(note, quiet=True) for note in notes)]

@@ -1,9 +1,10 @@
-"""Everything that a report says, as data. Every view is drawn from a `Result`."""
+"""What a report says about one model."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from anygood.roles import Roles
+from anygood.result.figures import FigureData
+from anygood.result.fit import Fit
 
 Severity = Literal["info", "warning", "serious"]
 Level = Literal["good", "caution", "poor", "unclear"]
@@ -30,6 +31,10 @@ class Scores:
 
     def __getitem__(self, metric: str) -> Estimate:
         return self.values[metric]
+
+    def get(self, metric: str) -> Estimate:
+        """Give a score, or one without a value where it is absent, as in a report from an earlier release."""
+        return self.values.get(metric, Estimate(None))
 
 
 @dataclass(frozen=True)
@@ -179,65 +184,6 @@ class OwnInterval:
 
 
 @dataclass(frozen=True)
-class Fold:
-    fold: int
-    n_train: int
-    n_test: int
-    train_rmse: float
-    rmse: float
-    mae: float
-    r2: float | None
-
-
-@dataclass(frozen=True)
-class RepeatedSplits:
-    """Test RMSE over training RMSE, in this split and in others of the same kind."""
-
-    splits: int
-    ratio: float
-    low: float
-    median: float
-    high: float
-    share_as_large: float
-    text: str
-
-
-@dataclass(frozen=True)
-class Rung:
-    """A model of the complexity ladder, or a size of the learning curve, scored inside the training rows."""
-
-    name: str
-    rows: int
-    train_rmse: float
-    validation_rmse: float
-    validation_se: float
-
-
-@dataclass(frozen=True)
-class Fit:
-    """What fitting learned about one model."""
-
-    features: list[str]
-    description: str
-    # A flexible model's training errors say little about new rows.
-    flexible: bool
-    coefficients: dict[str, float] | None = None
-    equation: str | None = None
-    readings: list[str] = field(default_factory=list)
-    folds: list[Fold] = field(default_factory=list)
-    repeated_splits: RepeatedSplits | None = None
-    # Simplest first, with this model among them under its own name.
-    ladder: list[Rung] = field(default_factory=list)
-    ladder_text: str | None = None
-    # A rung that does clearly better than this model, and whether it is the more complex of the two.
-    better_rung: str | None = None
-    better_is_richer: bool = False
-    learning_curve: list[Rung] = field(default_factory=list)
-    learning_text: str | None = None
-    notes: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
 class ModelResult:
     metrics: dict[str, Scores]
     verdict: Verdict
@@ -258,89 +204,10 @@ class ModelResult:
     own_intervals: list[OwnInterval]
     coefficients: dict[str, float] | None
     fit: Fit | None
+    # None in a report that the first release saved.
+    figures: FigureData | None = field(default=None, repr=False)
 
     @property
     def scores(self) -> Scores:
         """The scores of the judged rows."""
         return self.metrics["test" if "test" in self.metrics else "all"]
-
-
-@dataclass(frozen=True)
-class Difference:
-    a: str
-    b: str
-    metric: str
-    difference: Estimate
-    winner: str | None
-
-
-@dataclass(frozen=True)
-class OtherPick:
-    """A metric that prefers another model, and how much worse that model is on the deciding metric."""
-
-    metric: str
-    model: str
-    loss: float
-    text: str
-
-
-@dataclass(frozen=True)
-class Decision:
-    metric: str
-    why: str
-    ranking: list[str]
-    # The model that is clearly ahead of every other.
-    winner: str | None
-    text: str | None
-    other_picks: list[OtherPick]
-    context: str | None
-
-
-@dataclass(frozen=True)
-class Gate:
-    requirement: str
-    passed: bool
-    value: float | str | None
-    text: str
-
-
-@dataclass(frozen=True)
-class Excluded:
-    reason: str
-    count: int
-
-
-@dataclass(frozen=True)
-class Rows:
-    read: int
-    used: int
-    excluded: list[Excluded]
-
-
-@dataclass(frozen=True)
-class About:
-    """What was judged, and how."""
-
-    source: str
-    subject: str
-    columns: Roles
-    unit: str | None
-    currency: str | None
-    # For the first screen: the columns used, and whatever was left out, guessed or sampled.
-    notes: list[str]
-    method: list[str]
-
-
-@dataclass(frozen=True)
-class Result:
-    verdict: Verdict
-    about: About
-    rows: Rows
-    best: str
-    models: dict[str, ModelResult]
-    comparison: list[Difference]
-    decision: Decision
-    gates: list[Gate]
-    # The version of anygood and the options that made it. The first release recorded neither.
-    version: str | None = None
-    options: dict[str, Any] | None = None

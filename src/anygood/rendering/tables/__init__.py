@@ -1,0 +1,1 @@
+"""The tables of a report, each with the notes that it needs."""

@@ -1,0 +1,63 @@
+"""How far off a prediction may be: tolerances, ranges and a model's own intervals."""
+
+from anygood.formatting import Unit, cell, percent
+from anygood.rendering.elements import Element, Text, TextColumn, TextTable, with_notes
+from anygood.rendering.numbers import MISSING, share, to_places, written
+from anygood.result import About, Estimate, ModelResult
+
+# Enough to repeat a prediction that the user typed, without the noise in a float's last digits.
+TYPED_DIGITS = 12
+
+
+def tolerances(model: ModelResult, about: About) -> list[Element]:
+    if not (every := model.within):
+        return []
+    sizes = [w.tolerance if isinstance(w.tolerance, str) else Unit(about.unit).attach(cell(w.tolerance)) for w in every]
+    shares = [share(Estimate(each.share, each.low, each.high)) for each in every]
+    columns = [
+        TextColumn("Within", sizes, numeric=False),
+        TextColumn("Share of rows", [each.value for each in shares]),
+        TextColumn("95% interval", [each.interval for each in shares]),
+        TextColumn("Rows outside", [f"{each.outside:,}" for each in every]),
+    ]
+    return [TextTable(columns)]
+
+
+def ranges(model: ModelResult, about: About) -> list[Element]:
+    margin, unit = model.margin, Unit(about.unit)
+    shown = model.ranges or margin.typical
+    if not shown:
+        return [Text(margin.reason, quiet=True)] if margin.reason else []
+    predictions, spans = [], []
+    for each in shown:
+        write = to_places(each.high - each.low, 2) if each.high > each.low else cell
+        at = unit(each.at, TYPED_DIGITS) if model.ranges else unit.attach(write(each.at))
+        predictions.append(f"{at} *" if each.extrapolated else at)
+        spans.append(f"{write(each.low)} to {write(each.high)}")
+    columns = [
+        TextColumn("If it predicts", predictions, numeric=False),
+        TextColumn(f"{percent(shown[0].level)} of actual values fall in", spans),
+    ]
+    if all(each.mape_in_units is not None for each in shown):
+        columns.append(TextColumn("MAPE there", [f"±{unit(each.mape_in_units or 0)}" for each in shown]))
+    notes = []
+    if any(each.extrapolated for each in shown):
+        notes.append("* Outside the predictions seen, so this range is untested.")
+    if margin.later_coverage is not None:
+        notes.append(f"Ranges made from the earlier rows held {percent(margin.later_coverage)} of the later ones.")
+    return with_notes(TextTable(columns), notes)
+
+
+def own_intervals(model: ModelResult, about: About) -> list[Element]:
+    if not (every := model.own_intervals):
+        return []
+    unit = Unit(about.unit)
+    columns = [
+        TextColumn("Columns", [f"{each.lower} to {each.upper}" for each in every], numeric=False),
+        TextColumn("Claims", [percent(each.level) if each.level else MISSING for each in every]),
+        TextColumn("Holds", [str(share(each.coverage)) for each in every]),
+        TextColumn("Width", [written(each.width, unit).value for each in every]),
+        TextColumn("Interval score", [written(each.interval_score, unit).value for each in every]),
+    ]
+    note = "The interval score is the width plus a penalty for values outside it. Lower is better."
+    return with_notes(TextTable(columns), [note])

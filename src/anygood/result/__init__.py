@@ -1,0 +1,57 @@
+"""Everything that a report says, as data. Every view is drawn from a `Result`."""
+
+from anygood.result.figures import FigureData
+from anygood.result.fit import Fit, Fold, RepeatedSplits, Rung
+from anygood.result.model import (
+    Baseline,
+    Check,
+    Costs,
+    Estimate,
+    Finding,
+    Fix,
+    Level,
+    Margin,
+    Miss,
+    ModelResult,
+    OwnInterval,
+    Range,
+    Scores,
+    Segment,
+    Severity,
+    Verdict,
+    Within,
+)
+from anygood.result.overall import About, Decision, Difference, Excluded, Gate, OtherPick, Result, Rows
+
+__all__ = [
+    "About",
+    "Baseline",
+    "Check",
+    "Costs",
+    "Decision",
+    "Difference",
+    "Estimate",
+    "Excluded",
+    "FigureData",
+    "Finding",
+    "Fit",
+    "Fix",
+    "Fold",
+    "Gate",
+    "Level",
+    "Margin",
+    "Miss",
+    "ModelResult",
+    "OtherPick",
+    "OwnInterval",
+    "Range",
+    "RepeatedSplits",
+    "Result",
+    "Rows",
+    "Rung",
+    "Scores",
+    "Segment",
+    "Severity",
+    "Verdict",
+    "Within",
+]

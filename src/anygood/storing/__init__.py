@@ -1,0 +1,1 @@
+"""A result as strict JSON, and back."""
