@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 
 import anygood
 from anygood import InputError
+from anygood.figure_data.collect import with_figures
+from anygood.judging import assemble
 from anygood.rendering.figures.axes import Short
 from anygood.rendering.figures.catalogue import FIGURES
 from anygood.rendering.figures.style import PALETTE
@@ -125,6 +127,22 @@ def test_an_interaction_shows_as_opposite_slopes():
     ax = draw(anygood.fit({"a": a, "b": b, "y": a + b + a * b + RNG.normal(0, 0.1, 2000)}, target="y"), "underfit")
     slopes = {line.get_label().split()[1]: np.polyfit(*line.get_data(), 1)[0] for line in ax.lines[:2]}
     assert slopes == pytest.approx({"≤": -0.5, ">": 0.5}, abs=0.1)
+
+
+def test_an_interaction_of_categories_shows_as_paired_bars(monkeypatch):
+    shop, day = np.tile(["a", "b", "c"], 200), np.repeat(["open", "shut"], 300)
+    error = np.select([shop == "a", shop == "b"], [1.0, -1.0]) * np.where(day == "open", 3, -1)
+    evidence = {"columns": ["day", "shop"], "terms": ["day × shop"]}
+    found = Finding("new", "warning", "Odd.", "Look.", evidence, figure="underfit")
+
+    def with_finding(result, test, train):
+        return with_figures(replace(result, models={"p": replace(result.models["p"], findings=[found])}), test, train)
+
+    monkeypatch.setattr(assemble, "with_figures", with_finding)
+    ax = draw(anygood.check({"y": X + error, "p": X, "shop": shop, "day": day}, actual="y", predicted="p"), "underfit")
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["a", "b", "c"]
+    bars = {each.get_label(): [bar.get_width() for bar in each] for each in ax.containers}
+    assert bars == {"day is open": [3, -3, 0], "day is shut": [-1, 1, 0]}
 
 
 def test_a_large_table_shows_density_and_keeps_its_worst_row(large):

@@ -62,7 +62,8 @@ class ModelRows:
 
     @cached_property
     def error(self) -> DrawnVariable:
-        return DrawnVariable(self.shared.actual.values - self.predicted.values, self.shared.test.weight)
+        error = self.shared.actual.values - self.predicted.values
+        return DrawnVariable(error, self.shared.test.weight, needs_order=True)
 
     def findings_for(self, figure: str) -> list[Finding]:
         return [finding for finding in self.result.findings if finding.figure == figure]

@@ -25,8 +25,7 @@ def scatter(x: DrawnVariable, y: DrawnVariable, error: DrawnVariable) -> Scatter
     if len(x.values) <= MAX_DOTS:
         return points(x.values, y.values)
     inside = x.in_window & y.in_window
-    near = x.where(inside)
-    cells, (left, right, bottom, top) = density(near.values, y.values[inside], near.weight)
+    cells, (left, right, bottom, top) = density(x.values[inside], y.values[inside], x.weight[inside])
     worst = error.furthest_from_zero(WORST_DOTS)
     shown, pinned = worst[inside[worst]], worst[~inside[worst]]
     return DensityGrid(

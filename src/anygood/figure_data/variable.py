@@ -1,6 +1,6 @@
 """Weighted values that are sorted once, however many figures draw them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -29,9 +29,11 @@ def sorted_quantile(ordered: Array, weight: Array, shares: Array) -> Array:
 class DrawnVariable:
     values: Array
     weight: Array
+    # Finding the order takes about three times as long as sorting. Where it is needed anyway, it spares the sort.
+    needs_order: bool = False
 
     def where(self, mask: Array) -> "DrawnVariable":
-        return self if mask.all() else DrawnVariable(self.values[mask], self.weight[mask])
+        return self if mask.all() else replace(self, values=self.values[mask], weight=self.weight[mask])
 
     @cached_property
     def order(self) -> Array:
@@ -39,7 +41,7 @@ class DrawnVariable:
 
     @cached_property
     def ordered(self) -> Array:
-        return np.sort(self.values)
+        return self.values[self.order] if self.needs_order else np.sort(self.values)
 
     @cached_property
     def ordered_weight(self) -> Array:
