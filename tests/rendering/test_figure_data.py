@@ -13,7 +13,7 @@ from anygood.figure_data.cost import cost_curve
 from anygood.figure_data.distribution import miss_histogram, normal_quantiles
 from anygood.figure_data.variable import DrawnVariable, sorted_quantile
 from anygood.judging import assemble
-from anygood.measures.metrics import quantile
+from anygood.measures.quantiles import quantile
 
 
 def variable(values, weight=None):

@@ -7,7 +7,8 @@ import numpy as np
 
 from anygood.arrays import Array
 from anygood.figure_data.coordinates import rounded
-from anygood.figure_data.variable import DrawnVariable, sorted_quantile
+from anygood.figure_data.variable import DrawnVariable
+from anygood.measures.quantiles import sorted_quantile
 from anygood.result.figures import LocalAverage
 
 # The band holds the errors between these quantiles.

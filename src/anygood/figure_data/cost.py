@@ -14,13 +14,12 @@ OVERRUN = 0.8
 
 def cost_curve(sample: Sample, model: str, scale: bool) -> CostCurve:
     """Give the mean cost at shifts of the predictions, which with `scale` are shares of them."""
-    pricing, actual, predicted, weight = sample.plan.pricing, sample.actual, sample.predicted(model), sample.weight
-    error = actual - predicted
-    per_shift = predicted if scale else np.ones(len(predicted))
-    cheapest = pricing.cheapest(sample.rows, actual, weight, error, per_shift)
-    average_miss = (weight * np.abs(error)).sum() / (weight * np.abs(per_shift)).sum()
+    loss, pairs, weight = sample.plan.objective, sample.pairs(model), sample.weight
+    lever = pairs.predicted if scale else np.ones(len(weight))
+    cheapest = loss.best_move(pairs, weight, lever)
+    average_miss = (weight * pairs.miss).sum() / (weight * np.abs(lever)).sum()
     overrun = max(OVERRUN * abs(cheapest), average_miss)
     even = rounded(np.linspace(min(0, cheapest) - overrun, max(0, cheapest) + overrun, SHIFTS))
     shifts = sorted({0.0, cheapest, *even})
-    totals = [(weight * pricing.cost(sample.rows, actual, predicted + shift * per_shift)).sum() for shift in shifts]
+    totals = [(weight * loss(pairs.predicting(pairs.predicted + shift * lever))).sum() for shift in shifts]
     return CostCurve(scale=scale, points=Points(shifts, (np.array(totals) / weight.sum()).tolist()), cheapest=cheapest)

@@ -13,7 +13,8 @@ from anygood.figure_data.averages import RowGroups, equal_bins
 from anygood.figure_data.coordinates import as_numbers, drawable
 from anygood.figure_data.variable import DrawnVariable
 from anygood.measures.sample import Sample
-from anygood.tally.clock import FINE, ORDER, Clock
+from anygood.roles import ORDER
+from anygood.tally.clock import FINE, Clock
 
 # Two points show no course, and more than the most are closer together than their line is wide.
 MIN_POINTS = 3
@@ -59,9 +60,9 @@ def time_axis(sample: Sample) -> TimeAxis | None:
 
 def _places(first: Array, ticks: Array, clock: Clock) -> Array:
     """Place rows on the axis of the first time column, with further ones, such as the hour, as parts of its step."""
-    if len(clock.ranges) == 1 or not len(steps := np.diff(np.unique(first[np.isfinite(first)]))):
+    if len(clock.columns) == 1 or not len(steps := np.diff(np.unique(first[np.isfinite(first)]))):
         return first
-    ticks_a_step = FINE * float(prod(span for _, span in clock.ranges[1:]))
+    ticks_a_step = FINE * float(prod(column.span for column in clock.columns[1:]))
     places: Array = first + ticks % ticks_a_step / ticks_a_step * steps.min()
     return places
 
@@ -72,7 +73,7 @@ def _stretches(column: pl.Series, when: Array, clock: Clock) -> tuple[str, Array
         if len(distinct := np.unique(starts)) <= MAX_POINTS:
             return name, distinct.searchsorted(starts)
     last = len(distinct) - 1
-    seasons = [] if len(clock.ranges) > 1 else [length for length, _ in clock.seasons if length * MIN_SEASONS <= last]
+    seasons = [] if len(clock.columns) > 1 else [length for length, _ in clock.seasons if length * MIN_SEASONS <= last]
     season = max([1, *seasons])
     length = season * (last // (season * MAX_POINTS // 2) + 1)
     return "stretch", distinct.searchsorted(starts) // length
@@ -84,5 +85,5 @@ def _natural_stretches(column: pl.Series, when: Array, clock: Clock) -> Iterator
     if column.dtype.is_temporal():
         for name, every in (WHOLE_DAYS if column.dtype == pl.Date else PARTS_OF_A_DAY | WHOLE_DAYS).items():
             yield name, as_numbers(column.dt.truncate(every))
-    elif len(clock.ranges) > 1:
+    elif len(clock.columns) > 1:
         yield column.name, as_numbers(column)

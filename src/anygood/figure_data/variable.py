@@ -12,17 +12,6 @@ BULK = (0.003, 0.997)
 BULK_MARGIN = 1 / 3
 # Far values are left out only where they would stretch the axis by more than this factor.
 MAX_STRETCH = 1.5
-# A share this close to a step of the cumulative weight lies on that step.
-ON_A_STEP = 1e-11
-
-
-def sorted_quantile(ordered: Array, weight: Array, shares: Array) -> Array:
-    """Give what `measures.metrics.quantile` gives, for values that are in order already."""
-    below = weight.cumsum()
-    lower = below[:-1].searchsorted((shares - ON_A_STEP) * below[-1])
-    upper = below[:-1].searchsorted((shares + ON_A_STEP) * below[-1])
-    quantiles: Array = (ordered[lower] + ordered[upper]) / 2
-    return quantiles
 
 
 @dataclass(frozen=True)

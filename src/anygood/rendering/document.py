@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from anygood.formatting import Unit, count, listing, percent
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.rendering.elements import Document, Element, Flag, Items, Section, Slot, Text, Tile
 from anygood.rendering.numbers import score, written
 from anygood.rendering.tables import fitting, margins, places, scores

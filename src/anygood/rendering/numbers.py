@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from anygood.formatting import Unit, number
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.result import About, Estimate
 
 MISSING = "n/a"

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from anygood.errors import InputError
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.result import Result
 from anygood.storing.typed import NotAReportError, build
 from anygood.storing.writing import SCHEMA

@@ -7,7 +7,7 @@ from math import isfinite
 from matplotlib.axes import Axes
 
 from anygood.formatting import percent
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.rendering.figures import axes, marks
 from anygood.rendering.figures.chart import Chart, ModelView
 from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE

@@ -1,7 +1,7 @@
 """Where the misses are: by segment, and row by row."""
 
 from anygood.formatting import cell
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import MISSING, alike, to_places
 from anygood.rendering.text import shorten

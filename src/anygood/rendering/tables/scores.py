@@ -1,7 +1,7 @@
 """A model's scores, alone and beside those of baselines and other models."""
 
 from anygood.formatting import Unit, count
-from anygood.measures.metrics import METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import alike, metric_heading, score, share, written
 from anygood.rendering.text import capitalised
