@@ -11,7 +11,7 @@ from anygood.figure_data import averages, scatter
 from anygood.figure_data.coordinates import rounded
 from anygood.figure_data.cost import cost_curve
 from anygood.figure_data.distribution import miss_histogram, normal_quantiles
-from anygood.figure_data.variable import DrawnVariable, sorted_quantile
+from anygood.figure_data.variable import DrawnVariable
 from anygood.judging import assemble
 from anygood.measures.quantiles import quantile
 
@@ -102,11 +102,12 @@ def test_the_cost_curve_passes_through_the_score_and_its_cheapest_point(forecast
     assert costs[shifts == best] == pytest.approx(costs.min())
 
 
-def test_quantiles_of_sorted_values_are_the_metrics_own():
+def test_weighted_quantiles_are_those_of_repeated_values():
     rng = np.random.default_rng(5)
-    values, shares = np.sort(rng.normal(size=40)), np.linspace(0, 1, 81)
-    for weight in (np.full(40, 0.1), rng.integers(1, 4, 40).astype(float)):
-        assert sorted_quantile(values, weight, shares).tolist() == quantile(values, weight, shares).tolist()
+    values, shares = rng.normal(size=40), np.arange(65) / 64
+    for repeats in (np.ones(40, int), rng.integers(1, 4, 40)):
+        expected = np.quantile(np.repeat(values, repeats), shares, method="averaged_inverted_cdf")
+        assert quantile(values, repeats * 0.1, shares) == pytest.approx(expected)
 
 
 def test_the_worst_rows_are_the_earlier_of_a_tie():

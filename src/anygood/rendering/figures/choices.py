@@ -67,7 +67,7 @@ def baselines(view: ModelView) -> Chart | None:
         return None
     title = f"There is no error in {toughest.text}"
     if (gain := toughest.gain.value) is not None:
-        name = "cost" if toughest.metric == "cost" else METRICS[toughest.metric].label
+        name = METRICS[toughest.metric].in_sentence
         place = f"is {percent(abs(gain))} {'below' if gain > 0 else 'above'}" if abs(gain) > MIN_GAIN else "equals"
         title = f"The model's {name} {place} that of {toughest.text}"
     reading = "Shorter is better. Each pair is scored on the same rows."
