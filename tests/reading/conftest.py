@@ -1,7 +1,8 @@
 import pytest
 
 from anygood.options import parse_options
-from anygood.reading import read_predictions, text
+from anygood.reading import read_predictions
+from anygood.reading.formats import text
 
 
 @pytest.fixture
@@ -20,9 +21,10 @@ class Read:
 
     def __init__(self, data, train=None, **options):
         given = read_predictions(data, parse_options(options), train)
-        self.table, self.roles, self.train = given.table, given.roles, given.train
-        self.frame = given.table.whole()
-        self.notes = " ".join(given.table.notes)
+        self.opened, self.roles, self.train = given.table, given.roles, given.train
+        self.table = given.table.in_memory()
+        self.frame = self.table.frame
+        self.notes = " ".join(self.table.notes)
         self.actual = self[given.roles.actual]
         self.predicted = self[next(iter(given.roles.predicted.values()))]
 

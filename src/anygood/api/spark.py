@@ -23,8 +23,15 @@ from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
 
-HEAD_ROWS, BATCH_ROWS, TALLIES, MOST_LABELS = 2_000, 250_000, 2, 20
-Typing = Callable[[pl.DataFrame], pl.DataFrame]
+# So many rows come to the driver, to tell the columns' roles and types.
+HEAD_ROWS = 2_000
+# Spark's own batches are too short to hide the cost of each call to Polars.
+BATCH_ROWS = 250_000
+# However many partitions there are, the driver gets this many tallies.
+TALLIES = 2
+# A split column has only a few labels.
+MOST_LABELS = 20
+Prepare = Callable[[pl.DataFrame], pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -36,20 +43,13 @@ class SparkReducer:
     tables: Sequence[tuple[DataFrame, Table]]
 
     def reduce(self, empty: A, columns: Sequence[str] | None = None) -> A:
-        blank, stages = pickle.dumps(empty), []
-        for place, (frame, table) in enumerate(self.tables):
-            split = table.typing.split.column if table.typing.split else None
-            names = dict(zip(frame.columns, table.head.columns, strict=False))
-            wanted = {own: name for own, name in names.items() if columns is None or name in (*columns, split)}
-            rows = frame.select(
-                *(_column(own).alias(name) for own, name in wanted.items()),
-                functions.monotonically_increasing_id().alias(ROW),
-            )
-            schema = pl.Schema({n: t for n, t in self.schema.items() if n in (*(columns or self.schema), ROW)})
-            typing = partial(_typed, table.typing, schema, self.roles, place if len(self.tables) > 1 else None)
-            stages.append(rows.mapInArrow(partial(_add_rows, blank, typing), "tally binary"))
-        tallies = stages[0].union(stages[1]) if stages[1:] else stages[0]
-        # However many partitions there are, the driver gets a few tallies.
+        blank = pickle.dumps(empty)
+        if len(self.tables) == 1:
+            tallies = self._tally_partitions(*self.tables[0], blank, columns, side=None)
+        else:
+            judged, trained = self.tables
+            tallies = self._tally_partitions(*judged, blank, columns, side=TEST)
+            tallies = tallies.union(self._tally_partitions(*trained, blank, columns, side=TRAIN))
         tallies = tallies.repartition(TALLIES).mapInArrow(partial(_add_tallies, blank), "tally binary")
         for part in tallies.toArrow()["tally"]:
             found = pickle.loads(part.as_py())
@@ -58,17 +58,32 @@ class SparkReducer:
             empty.merge(found)
         return empty
 
+    def _tally_partitions(
+        self, frame: DataFrame, table: Table, blank: bytes, columns: Sequence[str] | None, side: str | None
+    ) -> DataFrame:
+        split = table.typing.split.column if table.typing.split else None
+        names = dict(zip(frame.columns, table.head.columns, strict=False))
+        wanted = {own: name for own, name in names.items() if columns is None or name in (*columns, split)}
+        rows = frame.select(
+            *(_column(own).alias(name) for own, name in wanted.items()),
+            functions.monotonically_increasing_id().alias(ROW),
+        )
+        kept = {*(columns or self.schema), ROW}
+        schema = pl.Schema({name: dtype for name, dtype in self.schema.items() if name in kept})
+        prepare = partial(_typed, table.typing, schema, self.roles, side)
+        return rows.mapInArrow(partial(_add_rows, blank, prepare), "tally binary")
+
 
 def _column(name: str) -> Any:
     return functions.col("`" + name.replace("`", "``") + "`")
 
 
-def _typed(typing: Typing, schema: pl.Schema, roles: Roles, place: int | None, raw: pl.DataFrame) -> pl.DataFrame:
+def _typed(typing: Prepare, schema: pl.Schema, roles: Roles, side: str | None, raw: pl.DataFrame) -> pl.DataFrame:
     batch = typing(raw.drop(ROW)).with_columns(raw[ROW])
-    return batch if place is None else aligned(batch, schema, roles, TRAIN if place else TEST)
+    return batch if side is None else aligned(batch, schema, roles, side)
 
 
-def _add_rows(blank: bytes, typing: Typing, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _add_rows(blank: bytes, prepare: Prepare, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Tally one partition. Each attempt starts afresh and answers once, so a retried task counts nothing twice."""
     tally, held, rows = pickle.loads(blank), [], 0
     try:
@@ -76,10 +91,10 @@ def _add_rows(blank: bytes, typing: Typing, batches: Iterable[pa.RecordBatch]) -
             held.append(batch)
             rows += batch.num_rows
             if rows >= BATCH_ROWS:
-                tally.add(typing(pl.DataFrame(pa.Table.from_batches(held)).rechunk()))
+                tally.add(prepare(pl.DataFrame(pa.Table.from_batches(held)).rechunk()))
                 held, rows = [], 0
         if rows:
-            tally.add(typing(pl.DataFrame(pa.Table.from_batches(held)).rechunk()))
+            tally.add(prepare(pl.DataFrame(pa.Table.from_batches(held)).rechunk()))
     except InputError as error:
         # Raised here, it would be retried, and reach the user inside a Java traceback.
         tally = error
@@ -111,10 +126,13 @@ def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) ->
     if not roles.time and (options.season or options.horizon):
         raise InputError("A Spark table has no order of rows, so season and horizon need time.")
     tables = [table for table in (given.table, given.train) if table is not None]
-    source = SparkReducer(
-        roles, given.table.head.schema, tables[-1].head.columns, list(zip(frames, tables, strict=True))
+    reducer = SparkReducer(
+        roles=roles,
+        schema=given.table.head.schema,
+        trained_columns=tables[-1].head.columns,
+        tables=list(zip(frames, tables, strict=True)),
     )
-    tally = source.reduce(Tally(make_plan(source, roles, options)))
+    tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
     return report_of(tally, options, Training(), Origin("the Spark table"), _no_rows)
 
 

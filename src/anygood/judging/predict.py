@@ -1,5 +1,6 @@
 """Adds predictions to an input: by training models, or with the user's fitted ones."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,14 +10,15 @@ from anygood.errors import InputError
 from anygood.fitting import describe_fitted, features_of, fit_models, predict_with
 from anygood.judging.training_loss import training_loss
 from anygood.options import Options
-from anygood.reading import Input, Table, table_of
+from anygood.reading import Input, MemoryTable
 from anygood.roles import OWN
 from anygood.training import Training
 
 
 def with_trained(given: Input, options: Options, how: dict[str, Any]) -> tuple[Input, Training]:
-    made = fit_models(given.table.whole(), given.roles, loss=training_loss(given.roles, options), **how)
-    return Input(table_of(made.frame, given.table.name), made.roles, None), made.training
+    table = given.table.in_memory()
+    made = fit_models(table.frame, given.roles, loss=training_loss(given.roles, options), **how)
+    return Input(table.holding(made.frame), made.roles), made.training
 
 
 def with_fitted(given: Input, model: Any, data: Any, train: Any) -> tuple[Input, Training]:
@@ -25,18 +27,20 @@ def with_fitted(given: Input, model: Any, data: Any, train: Any) -> tuple[Input,
     if clash := models.keys() & given.roles.predicted.keys():
         raise InputError(f"{min(clash)!r} names both a model and a column of predictions. Rename one.")
     roles, columns = given.roles, {name: f"{OWN}fitted {name}" for name in models}
-    features = {name: features_of(each, given.table.head, roles) for name, each in models.items()}
+    table = given.table.in_memory()
+    features = {name: features_of(each, table.head, roles) for name, each in models.items()}
 
-    def predicted(table: Table, original: Any) -> Table:
-        frame = table.whole()
-        able = [name for name in models if table is given.table or set(features[name]) <= set(frame.columns)]
-        added = [pl.Series(columns[name], predict_with(models[name], frame, roles, original)) for name in able]
-        return table_of(frame.with_columns(added), table.name)
+    def with_predictions(rows: MemoryTable, original: Any, names: Iterable[str]) -> MemoryTable:
+        added = [pl.Series(columns[name], predict_with(models[name], rows.frame, roles, original)) for name in names]
+        return rows.holding(rows.frame.with_columns(added))
 
-    tables = predicted(given.table, data), predicted(given.train, train) if given.train else None
+    judged, trained = with_predictions(table, data, models), None
+    if given.train is not None:
+        able = [name for name in models if set(features[name]) <= set(given.train.head.columns)]
+        trained = with_predictions(given.train.in_memory(), train, able)
     fits = {name: describe_fitted(each, features[name]) for name, each in models.items()}
-    judged = replace(roles, predicted=roles.predicted | columns)
-    return Input(tables[0], judged, tables[1]), Training(fits=fits, models=models)
+    predictions = Input(table=judged, roles=replace(roles, predicted=roles.predicted | columns), train=trained)
+    return predictions, Training(fits=fits, models=models)
 
 
 def _named(model: Any) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Reads the user's tables, adds any model's predictions, and has the rows tallied and judged."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +8,7 @@ from anygood.errors import InputError
 from anygood.judging.about import Origin
 from anygood.judging.assemble import report_of
 from anygood.options import Options
-from anygood.reading import Input, read_predictions, read_training, settled
+from anygood.reading import Input, Table, read_predictions, read_training
 from anygood.report import Report
 from anygood.roles import ORDER, Roles
 from anygood.tally.planning import make_plan
@@ -21,42 +20,42 @@ from anygood.training import Training
 def judge_predictions(data: Any, train: Any, model: Any, options: Options) -> Report:
     given = read_predictions(data, options, train, model_given=model is not None)
     if model is None:
-        return settled(lambda: _report(given, options, Training(), given))
+        return _report(given, options, Training())
     from anygood.judging.predict import with_fitted
 
-    def job() -> Report:
-        predictions, training = with_fitted(given, model, data, train)
-        return _report(predictions, options, training, given)
-
-    return settled(job)
+    predictions, training = with_fitted(given, model, data, train)
+    return _report(predictions, options, training)
 
 
 def judge_trained(data: Any, options: Options, how: dict[str, Any], origin: Origin | None = None) -> Report:
     from anygood.judging.predict import with_trained
 
-    given = read_training(data, options)
-    predictions, training = with_trained(given, options, how)
-    return _report(predictions, options, training, given, origin)
+    predictions, training = with_trained(read_training(data, options), options, how)
+    return _report(predictions, options, training, origin)
 
 
-def _origin(given: Input) -> Origin:
-    tables = [table for table in (given.table, given.train) if table is not None]
+def _report(given: Input, options: Options, training: Training, origin: Origin | None = None) -> Report:
+    roles = _in_order(given.roles, options)
+    if given.train is not None:
+        roles = replace(roles, split=True)
+    table, train = given.table, given.train
+    # The plan rests on the columns' types, so it is made again if a late cell corrects them.
+    while True:
+        reducer = LocalReducer(roles=roles, table=table, train=train)
+        tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
+        table, train = reducer.table, reducer.train
+        if not reducer.retyped:
+            return report_of(tally, options, training, origin or _origin(table, train), table.batches)
+
+
+def _origin(judged: Table, train: Table | None) -> Origin:
+    tables = [judged] if train is None else [judged, train]
     return Origin(
-        name=given.table.name,
+        name=judged.name,
         paths=tuple(path for table in tables for path in table.paths),
         notes=tuple(note for table in tables for note in table.notes),
         dropped=sum((Counter(table.dropped) for table in tables), Counter()),
     )
-
-
-def _report(given: Input, options: Options, training: Training, read: Input, origin: Origin | None = None) -> Report:
-    table, train, roles = given.table, given.train, _in_order(given.roles, options)
-    if train is not None:
-        roles = replace(roles, split=True)
-    trained_columns: Sequence[str] = (train or table).head.columns
-    reducer = LocalReducer(roles, table.head.schema, table.batches, trained_columns, train.batches if train else None)
-    tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
-    return report_of(tally, options, training, origin or _origin(read), table.batches)
 
 
 def _in_order(roles: Roles, options: Options) -> Roles:

@@ -1,17 +1,21 @@
-"""Files and frames become a typed table with column roles. All cleaning happens here, once."""
+"""Files and frames become a typed table with column roles.
+
+Each step imports only those before it: `formats`, `cleaning`, `types`, `tables`, `roles`. `inputs` runs them in order.
+The other modules here are shared by the steps.
+"""
 
 from anygood.reading.inputs import Input, read_frame, read_predictions, read_training
 from anygood.reading.names import find_column
-from anygood.reading.table import Retyped, Table, settled, table_of
+from anygood.reading.tables.table import MemoryTable, Table, TablePass, table_of
 
 __all__ = [
     "Input",
-    "Retyped",
+    "MemoryTable",
     "Table",
+    "TablePass",
     "find_column",
     "read_frame",
     "read_predictions",
     "read_training",
-    "settled",
     "table_of",
 ]

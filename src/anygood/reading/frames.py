@@ -1,15 +1,16 @@
-"""Tables and arrays that are already in Python."""
+"""Tables and arrays of any library become Polars frames and series."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.errors import InputError
-from anygood.reading.forms import as_text
+from anygood.reading.cells import as_text
 from anygood.reading.names import INDEX, distinct
-from anygood.reading.source import Block, Plain, Source, block_rows, check_width, first_line, rows_from, slices
+from anygood.reading.raw import check_width
 
 NAME = "the table"
 
@@ -25,41 +26,6 @@ def is_table(data: Any) -> bool:
     if isinstance(data, list | tuple):
         return bool(data) and isinstance(data[0], Mapping)
     return isinstance(data, Mapping | pl.LazyFrame) or any(hasattr(data, part) for part in ("columns", "schema"))
-
-
-def frame_source(data: Any) -> Source:
-    if isinstance(data, pl.LazyFrame):
-        return lazy_source(data, NAME, sliced=False)
-    frame = frame_of(data)
-    return Source(NAME, frame.columns, lambda names, _: slices(frame[list(names)]), typed=True)
-
-
-def lazy_source(lazy: pl.LazyFrame, name: str, sliced: bool) -> Source:
-    """Stream a query. A file is read in slices, so that its pages do not pile up in memory."""
-
-    def blocks(columns: Sequence[str], _: Plain) -> Iterator[Block]:
-        query = lazy.select(pl.nth(names.index(column)).alias(column) for column in columns)
-        step, start = block_rows(len(columns)), 0
-        try:
-            if sliced:
-                starts = range(0, max(1, lazy.select(pl.len()).collect().item()), step)
-                frames: Iterator[pl.DataFrame] = (query.slice(first, step).collect() for first in starts)
-            else:
-                frames = query.collect_batches(chunk_size=step)
-            for frame in frames:
-                yield Block(frame, rows_from(start))
-                start += frame.height
-        except (pl.exceptions.PolarsError, OSError) as error:
-            raise InputError(f"Cannot read {name}: {first_line(error)}.") from None
-
-    try:
-        names = distinct(lazy.collect_schema().names())
-    except pl.exceptions.PolarsError as error:
-        raise InputError(
-            f"Cannot read {name}{', which is damaged or cut short' if sliced else ''}: {first_line(error)}."
-        ) from None
-    check_width(len(names), name)
-    return Source(name, names, blocks, typed=True, columnar=True)
 
 
 def frame_of(data: Any) -> pl.DataFrame:
@@ -136,19 +102,22 @@ def series_of(values: Any, name: str) -> pl.Series:
     if hasattr(values, "detach"):
         values = values.detach().cpu()
     if hasattr(values, "__array__"):
-        array = np.asarray(values).reshape(-1)
-        if array.dtype.kind == "M" and np.datetime_data(array.dtype)[0] not in ("D", "ms", "us", "ns"):
-            array = array.astype("datetime64[us]")
-        if array.dtype.kind == "m":
-            array = array / np.timedelta64(1, "s")
-        if array.dtype.kind == "f" and array.itemsize not in (4, 8):
-            array = array.astype(np.float64)
-        if array.dtype.kind in "biufM":
-            series = pl.Series(name, array.astype(array.dtype.newbyteorder("="), copy=False))
-        else:
-            series = _from_objects(array.tolist(), name)
+        series = _from_numpy(np.asarray(values).reshape(-1), name)
         return series.set(pl.Series(np.ma.getmaskarray(values).reshape(-1)), None) if np.ma.isMA(values) else series
     return _from_objects(list(values), name)
+
+
+def _from_numpy(array: Array, name: str) -> pl.Series:
+    """Convert an array, by way of the nearest type that Polars has."""
+    if array.dtype.kind == "M" and np.datetime_data(array.dtype)[0] not in ("D", "ms", "us", "ns"):
+        array = array.astype("datetime64[us]")
+    if array.dtype.kind == "m":
+        array = array / np.timedelta64(1, "s")
+    if array.dtype.kind == "f" and array.itemsize not in (4, 8):
+        array = array.astype(np.float64)
+    if array.dtype.kind in "biufM":
+        return pl.Series(name, array.astype(array.dtype.newbyteorder("="), copy=False))
+    return _from_objects(array.tolist(), name)
 
 
 def _from_objects(values: list[Any], name: str) -> pl.Series:

@@ -10,6 +10,8 @@ from anygood.options import suggestion
 from anygood.roles import OWN
 
 INDEX = "index"
+# A message lists no more names than fit on a line or two.
+MOST_LISTED = 12
 
 
 def tidy(name: object) -> str:

@@ -1,16 +1,17 @@
 """Feeds the rows of one or two tables to whatever adds them up."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Protocol, Self, TypeVar
 
 import polars as pl
 
 from anygood.progress import progress
-from anygood.roles import ORDER, ROW, SPLIT, Roles
+from anygood.reading import Table
+from anygood.roles import ROW, SPLIT, Roles
+from anygood.tally.clock import ORDER
 from anygood.tally.screen import TEST, TRAIN
-
-Batches = Callable[[Sequence[str] | None], Iterator[pl.DataFrame]]
 
 
 class Adds(Protocol):
@@ -40,33 +41,53 @@ def aligned(batch: pl.DataFrame, schema: pl.Schema, roles: Roles, side: str) -> 
     return batch.with_columns(**absent).select(*columns, split.alias(SPLIT))
 
 
-@dataclass(frozen=True)
+@dataclass
 class LocalReducer:
+    """Makes passes over the tables in this process, and holds each table as its latest pass returned it."""
+
     roles: Roles
-    schema: pl.Schema
-    batches: Batches
-    trained_columns: Sequence[str]
-    train: Batches | None = None
+    table: Table
+    train: Table | None = None
+    # A pass corrected a table's types. From then on `reduce` adds nothing: start again with the tables held here.
+    retyped: bool = False
+
+    @property
+    def schema(self) -> pl.Schema:
+        return self.table.head.schema
+
+    @property
+    def trained_columns(self) -> Sequence[str]:
+        return (self.train or self.table).head.columns
 
     def reduce(self, empty: A, columns: Sequence[str] | None = None) -> A:
-        done = 0
+        if self.retyped:
+            return empty
+        filled, rows = deepcopy(empty), 0
         with progress() as show:
-            for batch in self._read(columns):
-                if ORDER in self.roles.time:
-                    batch = batch.with_columns(pl.int_range(done, done + batch.height).alias(ORDER))
-                if batch.height:
-                    empty.add(batch)
-                done += batch.height
-                show(f"{'Scoring' if columns is None else 'Surveying'}: {done:,} rows")
-        return empty
 
-    def _read(self, columns: Sequence[str] | None) -> Iterator[pl.DataFrame]:
-        wanted = None if columns is None else [name for name in columns if name in self.schema]
+            def add(batch: pl.DataFrame) -> None:
+                nonlocal rows
+                if ORDER in self.roles.time:
+                    batch = batch.with_columns(pl.int_range(rows, rows + batch.height).alias(ORDER))
+                if batch.height:
+                    filled.add(batch)
+                rows += batch.height
+                show(f"{'Scoring' if columns is None else 'Surveying'}: {rows:,} rows")
+
+            self._scan(add, columns)
+        return empty if self.retyped else filled
+
+    def _scan(self, add: Callable[[pl.DataFrame], None], columns: Sequence[str] | None) -> None:
+        own = self.schema
+        wanted = None if columns is None else [name for name in columns if name in own]
         if self.train is None:
-            yield from self.batches(wanted)
+            done = self.table.scan(add, wanted)
+            self.table, self.retyped = done.table, done.retyped
             return
-        schema = pl.Schema({name: self.schema[name] for name in wanted or self.schema} | {ROW: pl.Int64()})
-        for batch in self.train(wanted and [name for name in wanted if name in self.trained_columns]):
-            yield aligned(batch, schema, self.roles, TRAIN)
-        for batch in self.batches(wanted):
-            yield aligned(batch, schema, self.roles, TEST)
+        schema = pl.Schema({name: own[name] for name in wanted or own} | {ROW: pl.Int64()})
+        trained = wanted and [name for name in wanted if name in self.trained_columns]
+        done = self.train.scan(lambda batch: add(aligned(batch, schema, self.roles, TRAIN)), trained)
+        self.train, self.retyped = done.table, done.retyped
+        if not self.retyped:
+            done = self.table.scan(lambda batch: add(aligned(batch, schema, self.roles, TEST)), wanted)
+            self.table, self.retyped = done.table, done.retyped

@@ -1,0 +1,98 @@
+"""CSV and its relatives."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.reading.cells import DecimalMark
+from anygood.reading.formats.dialect import Dialect, dialect_of
+from anygood.reading.formats.layout import FIRST_ROWS, find_layout
+from anygood.reading.formats.parsing import CsvParser, cells_of
+from anygood.reading.formats.quoting import UnquotedRows, unquote
+from anygood.reading.formats.text import TextBlocks
+from anygood.reading.raw import EmptyFile, ParserHints, Place, RawBlock, RawTable, ahead, check_width
+
+# The first rows are sought in this many lines, since a quoted cell may take several.
+_FIRST_LINES = 10 * FIRST_ROWS
+# Fewer rows could start with 1 and 2 by chance.
+_FEWEST_NUMBERED_ROWS = 3
+
+
+def delimited_table(text: TextBlocks, first: bytes, name: str) -> RawTable | EmptyFile:
+    first_lines = first.split(b"\n", _FIRST_LINES)[:_FIRST_LINES]
+    top = b"\n".join(first_lines)
+    dialect = dialect_of(top.decode())
+    found = unquote(top, dialect, 1, name).head(FIRST_ROWS)
+    rows = _as_lists(found, name)
+    layout = find_layout(rows)
+    if layout.start >= len(rows) or not layout.columns:
+        return EmptyFile(f"There are no rows in {name}.")
+    first_line = found.lines[layout.start]
+    columns, body = layout.columns, [row for row in rows[layout.start :] if any(row)]
+    if _has_row_names(body, max(columns) + 1, quoted=first_lines[first_line - 1].startswith(dialect.quote.encode())):
+        columns = {0: "row_names"} | {position + 1: column for position, column in columns.items()}
+    width = max(max(columns) + 1, min(map(len, body), default=0))
+    parser = CsvParser(name=name, dialect=dialect, columns=columns, width=width)
+    return RawTable(
+        name=name,
+        names=list(columns.values()),
+        blocks=partial(_blocks, text, parser, first_line),
+        notes=layout.notes,
+        decimal=_usual_decimal(dialect),
+        sheet=True,
+    )
+
+
+def _blocks(
+    text: TextBlocks, parser: CsvParser, first_line: int, names: Sequence[str], hints: ParserHints
+) -> Iterator[RawBlock]:
+    line, lines_above = first_line, first_line - 1
+    # A row whose quote is open at the end of a block waits for the next.
+    waiting = b""
+    short_line_noted = False
+    for block in ahead(text()):
+        if lines_above:
+            block, lines_above = block.split(b"\n", lines_above)[lines_above], 0
+        block, waiting = waiting + block, b""
+        if (frame := parser.regular(block, names, hints)) is not None:
+            yield RawBlock(frame, _on_lines(range(line, line + frame.height)))
+            line += frame.height
+            continue
+        found = unquote(block, parser.dialect, line, parser.name)
+        if found.unclosed:
+            waiting = block.split(b"\n", found.lines[-1] - line)[-1]
+            found = found.head(len(found.rows) - 1)
+        line += block.count(b"\n") - waiting.count(b"\n")
+        frame = parser.irregular(found)
+        note = parser.short_line_note(found, last_line_ends=block.endswith(b"\n") or bool(waiting))
+        yield RawBlock(frame, _on_lines(found.lines), notes=(note,) if note and not short_line_noted else ())
+        short_line_noted |= note is not None
+    if waiting:
+        raise InputError(f"A quote opens on line {line:,} of {parser.name} and never closes. Is the file cut short?")
+
+
+def _on_lines(starts: range | pl.Series) -> Place:
+    return lambda row, _: f"line {starts[row]:,}"
+
+
+def _as_lists(found: UnquotedRows, name: str) -> list[list[str]]:
+    widths = found.widths.to_list()
+    check_width(max(widths), name)
+    rows = cells_of(found, max(widths)).rows()
+    return [[(cell or "").lstrip(" ") for cell in row[:width]] for row, width in zip(rows, widths, strict=True)]
+
+
+def _usual_decimal(dialect: Dialect) -> DecimalMark | None:
+    """Where commas are decimal marks, cells are parted by semicolons, tabs or bars."""
+    return DecimalMark.POINT if dialect.separator in ", " else None
+
+
+def _has_row_names(body: Sequence[Sequence[str]], named: int, quoted: bool) -> bool:
+    """R's write.table puts a row's name first, with no heading."""
+    if not body or any(len(row) != named + 1 for row in body) or not any(row[-1].strip() for row in body):
+        return False
+    labels = [row[0] for row in body]
+    numbered = len(labels) >= _FEWEST_NUMBERED_ROWS and labels == [str(row + 1) for row in range(len(labels))]
+    return len(set(labels)) == len(labels) and (quoted or numbered)

@@ -1,0 +1,237 @@
+"""Gives the columns of a table their roles, from the user's word and from their names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.options import Columns, each
+from anygood.reading.cells import excerpt
+from anygood.reading.names import INDEX, matches, words
+from anygood.reading.roles import guess
+from anygood.reading.roles.given import interval_level, model_columns, one_column, rate_or_column, several_columns
+from anygood.reading.roles.identifiers import is_identifier
+from anygood.reading.roles.long import check_models
+from anygood.reading.tables.streamed import StreamedTable
+from anygood.reading.types.evidence import Want
+from anygood.reading.types.split import find_split
+from anygood.roles import Bounds, Roles
+
+# The finest first, since a table with both a date and its month is ordered by the date.
+_TIME_NAMES = (
+    "timestamp",
+    "datetime",
+    "date time",
+    "ds",
+    "date",
+    "datum",
+    "fecha",
+    "time",
+    "day",
+    "week",
+    "week start",
+    "week ending",
+    "month",
+    "quarter",
+    "period",
+    INDEX,
+)
+# So many rows show which column lies nearest the predictions.
+_NEARNESS_ROWS = 1_000
+
+
+@dataclass(frozen=True)
+class _Assignment:
+    """The roles found so far. `roles.actual` is empty until that column is known."""
+
+    roles: Roles
+    split_column: str | None
+    model_column: str | None
+    lower: tuple[str, ...]
+    upper: tuple[str, ...]
+
+    @property
+    def taken(self) -> set[str | float | None]:
+        """The columns that cannot also be actual values or predictions."""
+        roles = self.roles
+        singles = {roles.actual, roles.weight, roles.id, roles.cost_over, roles.cost_under}
+        several = {*roles.when, *roles.group, *roles.predicted.values(), *self.lower, *self.upper}
+        return singles | several | {self.split_column, self.model_column}
+
+
+def assign_roles(
+    table: StreamedTable, given: Columns, *, predictions: bool, fitting: bool
+) -> tuple[StreamedTable, Roles]:
+    """Find every role, and give the table with its columns typed to suit. `given` holds names only."""
+    found = _named(table, given, fitting)
+    found = replace(found, roles=_with_time(table, found.roles, given, fitting))
+    taken, evidence = found.taken, table.inference.evidence
+    free = [name for name in table.raw.names if name not in taken and not evidence[name].holds_dates]
+    numeric = [name for name in free if evidence[name].holds_numbers]
+    roles = found.roles
+    if predictions and not roles.predicted:
+        candidates = [name for name in free if name not in roles.by]
+        guessed = guess.guess_predicted(candidates, numeric, table.raw.names, roles.actual or None)
+        roles = replace(roles, predicted={name: name for name in guessed})
+    check_models(len(roles.predicted))
+    if not roles.actual:
+        if fitting:
+            raise InputError("Name the column to predict with --target.")
+        roles = replace(roles, actual=_guess_actual(table, roles, free, numeric))
+    others = [name for name in numeric if name != roles.actual]
+    roles = replace(roles, bounds=_bounds(roles.predicted, found.lower, found.upper, given.level, others))
+    _check_actual(roles)
+    table = require(table, _wants(roles, found.model_column), found.split_column)
+    roles = _with_features(table, replace(found, roles=roles))
+    return table, roles if fitting else _without_answers(roles, table.raw.names, numeric)
+
+
+def require(table: StreamedTable, wants: Mapping[str, Want], split: str | None = None) -> StreamedTable:
+    """Give the table with columns typed for their roles, and refuse those that cannot serve."""
+    typed = table.requiring(wants, split)
+    for name in (name for name, want in wants.items() if want is Want.NUMBER):
+        before = table.head[name].dtype
+        if before.is_temporal() and not typed.inference.evidence[name].holds_numbers:
+            raise InputError(f"Column {name!r} holds dates, where numbers are needed. Name another column.")
+        nothing_read = not typed.head[name].count() and typed.observed.unread[name].count > 0
+        if nothing_read and before in (pl.String, pl.Boolean) and (stray := table.stray(name)) is not None:
+            raise InputError(f"Column {name!r} holds text such as {excerpt(stray)}, where numbers are needed.")
+    return typed
+
+
+def _named(table: StreamedTable, given: Columns, fitting: bool) -> _Assignment:
+    names = table.raw.names
+    split_column = one_column(given.split_column, names, "--split-column") or find_split(table.head)
+    roles = Roles(
+        actual=one_column(given.actual, names, "--target" if fitting else "--actual") or "",
+        predicted=model_columns(given.predicted, names),
+        split=split_column is not None,
+        group=several_columns(given.group, names),
+        weight=one_column(given.weight, names, "--weight"),
+        id=one_column(given.id, names, "--id"),
+        by=several_columns(given.by, names),
+        cost_over=rate_or_column(given.cost_over, names, "--cost-over"),
+        cost_under=rate_or_column(given.cost_under, names, "--cost-under"),
+    )
+    return _Assignment(
+        roles=roles,
+        split_column=split_column,
+        model_column=one_column(given.model_column, names, "--model-column"),
+        lower=several_columns(given.lower, names),
+        upper=several_columns(given.upper, names),
+    )
+
+
+def _with_time(table: StreamedTable, roles: Roles, given: Columns, fitting: bool) -> Roles:
+    """Add the time, and the cutoff and series that go with it."""
+    names, evidence = table.raw.names, table.inference.evidence
+    time = _time(table, given.time, roles.actual)
+    if not time:
+        return roles
+    cutoff = None if fitting else next(iter(matches("cutoff", names)), None)
+    if cutoff and (cutoff in time or evidence[cutoff].holds_dates != evidence[time[0]].holds_dates):
+        cutoff = None
+    if given.group is None and matches("ds", names):
+        roles = replace(roles, group=tuple(matches("unique_id", names)[:1]))
+    return replace(roles, time=time, cutoff=cutoff)
+
+
+def _time(table: StreamedTable, value: Any, actual: str) -> tuple[str, ...]:
+    names, evidence = table.raw.names, table.inference.evidence
+    if value is not None:
+        return () if [item.lower() for item in each(value, str)] == ["none"] else several_columns(value, names)
+    dated = {" ".join(words(name)): name for name in reversed(names) if evidence[name].holds_dates and name != actual}
+    if found := [dated[name] for name in _TIME_NAMES if name in dated]:
+        return (found[0],)
+    # Nixtla's libraries also count periods in whole numbers.
+    return ("ds",) if "unique_id" in names and "ds" in names and evidence["ds"].holds_numbers else ()
+
+
+def _guess_actual(table: StreamedTable, roles: Roles, free: Sequence[str], numeric: Sequence[str]) -> str:
+    predicted = list(roles.predicted.values())
+    candidates = [name for name in free if name not in predicted]
+    if predicted:
+        candidates = _nearest_last(table.head, candidates, predicted[0])
+    return guess.guess_actual(candidates, numeric, predicted, table.raw.names)
+
+
+def _nearest_last(head: pl.DataFrame, names: list[str], predicted: str) -> list[str]:
+    """Put last the column that lies nearest the predictions, since an error offers the last candidate."""
+    numeric = [name for name in names if head[name].dtype.is_numeric()]
+    if len(numeric) <= 1 or not head[predicted].dtype.is_numeric():
+        return names
+    rows = head.head(_NEARNESS_ROWS)
+    nearest = min(numeric, key=lambda name: (rows[name].cast(pl.Float64) - rows[predicted]).abs().quantile(0.5) or 0)
+    return sorted(names, key=lambda name: name == nearest)
+
+
+def _bounds(
+    predicted: Mapping[str, str], lower: Sequence[str], upper: Sequence[str], level: Any, free: Sequence[str]
+) -> dict[str, tuple[Bounds, ...]]:
+    share = interval_level(level)
+    if lower or upper:
+        if not len(lower) == len(upper) == len(predicted):
+            raise InputError("Give one --lower and one --upper for each prediction column, in the same order.")
+        return {model: (Bounds(low, high, share),) for model, low, high in zip(predicted, lower, upper, strict=True)}
+    found = {model: guess.guess_bounds(column, free, len(predicted) == 1) for model, column in predicted.items()}
+    if share is not None and not any(found.values()):
+        raise InputError("--level describes an interval. Name its columns with --lower and --upper.")
+    return {
+        model: (replace(pairs[0], level=share),) if share and len(pairs) == 1 else pairs
+        for model, pairs in found.items()
+        if pairs
+    }
+
+
+def _check_actual(roles: Roles) -> None:
+    actual = roles.actual
+    if actual in roles.predicted.values():
+        raise InputError(f"{actual!r} cannot be both the actual values and the predictions. Name another column.")
+    if actual in roles.by:
+        raise InputError(
+            f"--by cannot be {actual!r}: split by the actual value, even a perfect model looks biased. "
+            "Use the prediction or another column."
+        )
+
+
+def _scored_columns(roles: Roles) -> list[str]:
+    ends = [name for pairs in roles.bounds.values() for pair in pairs for name in (pair.lower, pair.upper)]
+    factors = [name for name in (roles.weight, roles.cost_over, roles.cost_under) if isinstance(name, str)]
+    return [roles.actual, *roles.predicted.values(), *ends, *factors]
+
+
+def _wants(roles: Roles, model_column: str | None) -> dict[str, Want]:
+    """Where a column has several roles, the later need here wins."""
+    wants = dict.fromkeys(roles.by, Want.LABEL)
+    wants |= {name: Want.KEY for name in (*roles.group, roles.id, model_column) if name}
+    wants |= dict.fromkeys(roles.when, Want.TIME)
+    return wants | dict.fromkeys(_scored_columns(roles), Want.NUMBER)
+
+
+def _always_features(roles: Roles) -> set[str]:
+    return {*roles.time, *roles.group, *roles.by}
+
+
+def _with_features(table: StreamedTable, found: _Assignment) -> Roles:
+    """Make features of the columns that are left, but for identifiers. One of those may serve as the id."""
+    roles = found.roles
+    kept = _always_features(roles)
+    left_out = {*_scored_columns(roles), found.split_column, roles.cutoff, found.model_column} | ({roles.id} - kept)
+    candidates = [name for name in table.raw.names if name not in left_out]
+    keys = [name for name in candidates if name not in kept and is_identifier(table.head[name])]
+    named_keys = [name for name in keys if guess.says_key(name) and not guess.says_index(name)]
+    features = tuple(name for name in candidates if name not in keys)
+    return replace(roles, features=features, id=roles.id or next(iter(named_keys), None))
+
+
+def _without_answers(roles: Roles, names: Sequence[str], numeric: Sequence[str]) -> Roles:
+    """Leave out the features that are other predictions, or were worked out from one."""
+    kept, stems = _always_features(roles), [roles.actual, *roles.predicted.values()]
+    other_models = set(numeric) if roles.predicted and guess.is_nixtla(names) else set()
+
+    def is_answer(name: str) -> bool:
+        return name in other_models or guess.says_answer(name, stems) or guess.is_prophet_part(name, names)
+
+    return replace(roles, features=tuple(name for name in roles.features if name in kept or not is_answer(name)))

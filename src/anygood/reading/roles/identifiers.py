@@ -1,0 +1,42 @@
+"""Columns that name each row, and so say nothing about any other."""
+
+import polars as pl
+
+from anygood.reading.names import words
+from anygood.reading.roles.guess import says_index, says_key
+
+# A repeat among so many first rows spares counting the whole column.
+_FIRST_ROWS = 1_000
+# In fewer rows than these, all values may differ by chance: under a name such as id, as text, or as a bare counter.
+_FEWEST_NAMED = 2
+_FEWEST_TEXTS = 5
+_FEWEST_COUNTED = 20
+_COUNTER_NAMES = {"no", "nr", "n", "obs", "number", "case", "record", "s no"}
+# What R, Spark and anygood call a first column that has no name.
+_PLACEHOLDER_NAMES = {"X", "_c0", "V1", "column_1"}
+
+
+def is_identifier(column: pl.Series) -> bool:
+    if says_index(column.name):
+        return True
+    named = says_key(column.name) and "index" not in words(column.name)
+    if not named and column.dtype not in (pl.String, pl.Int64):
+        return False
+    if column.head(_FIRST_ROWS).drop_nulls().is_duplicated().any():
+        return False
+    values = column.drop_nulls()
+    if len(values) < _FEWEST_NAMED or values.n_unique() < len(values):
+        return False
+    if named:
+        return values.dtype != pl.Float64 or bool((values == values.round()).all())
+    if values.dtype == pl.String:
+        return len(values) >= _FEWEST_TEXTS
+    return _is_counter(values)
+
+
+def _is_counter(values: pl.Series) -> bool:
+    """A count of years or days is a feature, so a counter must also go without a telling name."""
+    placeholder = values.name in _PLACEHOLDER_NAMES and len(values) >= _FEWEST_COUNTED
+    if not placeholder and " ".join(words(values.name)) not in _COUNTER_NAMES:
+        return False
+    return values[0] in (0, 1) and bool((values.diff().drop_nulls() == 1).all())

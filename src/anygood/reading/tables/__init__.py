@@ -1,0 +1,1 @@
+"""Typed tables, which clean and type their blocks on each pass."""

@@ -1,0 +1,1 @@
+"""Decides how each column is written, and turns its cells into values."""

@@ -1,0 +1,21 @@
+"""The words that name actual values and predictions. They help to find a header or a sheet, and then the roles."""
+
+from anygood.reading.names import words
+
+ACTUAL = {"actual", "actuals", "true", "truth", "observed", "obs", "measured", "ytrue", "ytest", "groundtruth"}
+ACTUAL |= {"reel", "reelle", "observe", "ist", "istwert", "tatsachlich", "observado", "факт", "实际", "実績"}
+# These name the actual values only when they are the whole name.
+ACTUAL_ALONE = {"y", "y test", "test y", "y val", "y valid", "y real", "label", "labels", "target", "targets"}
+ACTUAL_ALONE |= {"real", "gt", "response", "outcome", "observation"}
+PREDICTED = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "ypred", "yhat", "hat"}
+PREDICTED |= {"forecast", "forecasts", "forecasted", "fcst", "fitted", "prevu", "prevue", "prevision", "predit"}
+PREDICTED |= {"prognose", "vorhersage", "prediccion", "previsto", "previsao", "прогноз", "预测", "予測"}
+
+
+def says_role(name: str) -> bool:
+    return says_actual(name) or not PREDICTED.isdisjoint(words(name))
+
+
+def says_actual(name: str) -> bool:
+    parts = words(name)
+    return " ".join(parts) in ACTUAL_ALONE or (not ACTUAL.isdisjoint(parts) and PREDICTED.isdisjoint(parts))
