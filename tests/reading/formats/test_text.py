@@ -35,7 +35,17 @@ def test_the_option_names_the_encoding(read, label, encoding):
 
 
 def test_pounds_as_excel_saves_them(read):
-    assert read('y,p\n"£1,200.50",£900\n£35,£40\n'.encode("cp1252"), encoding="cp1252").actual == [1200.5, 35]
+    pounds = 'y,pred\n"£1,200.50",£900\n£35,£40\n'.encode("cp1252")
+    assert read(pounds, encoding="cp1252").actual == [1200.5, 35]
+    with pytest.raises(InputError, match=r"'Ł1,200\.50'.*read as cp1250.*--encoding"):
+        read(pounds, encoding="cp1250")
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("shift", range(3))
+def test_utf_8_whose_first_bytes_end_within_a_letter(read, shift):
+    table = read("c" * (shift + 1) + ",y,p\n" + ("名古屋" * 30 + ",1,2\n") * 5)
+    assert (table.frame.row(0)[0], table.notes) == ("名古屋" * 30, "")
 
 
 def test_the_report_names_the_encoding_of_any_part(save, tmp_path):

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from itertools import chain, repeat
 from typing import IO
 
@@ -13,6 +13,8 @@ UTF_8 = "utf-8"
 FIRST_BYTES = 2**20
 BLOCK_BYTES = 24 * 2**20
 LONGEST_LINE = 16 * 2**20
+# Text is recoded in pieces that fit the processor's cache.
+_PIECE_CHARACTERS = 2**16
 
 # Reads a file's text from its start on every call.
 TextBlocks = Callable[[], Generator[bytes, None, None]]
@@ -46,7 +48,7 @@ def blocks_of(stream: IO[bytes], encoding: str, name: str) -> Generator[bytes, N
     with io.TextIOWrapper(stream, encoding) as text:
         try:
             for size in chain([FIRST_BYTES, FIRST_BYTES], repeat(BLOCK_BYTES)):
-                if not (block := b"".join(_pieces(text, size, name))):
+                if not (block := _next_block(text, size, name)):
                     return
                 yield block
         except UnicodeError as error:
@@ -56,17 +58,20 @@ def blocks_of(stream: IO[bytes], encoding: str, name: str) -> Generator[bytes, N
             ) from None
 
 
-def _pieces(text: IO[str], size: int, name: str) -> Iterator[bytes]:
-    """Give whole lines until they fill a block. Small pieces are recoded within the processor's cache."""
-    while size > 0 and (piece := text.read(FIRST_BYTES)):
-        rest_of_line = text.readline(LONGEST_LINE)
-        if len(rest_of_line) == LONGEST_LINE:
-            raise InputError(f"{name} has a line of over {LONGEST_LINE >> 20} MB. Each case should be one line.")
-        for part in (piece, rest_of_line):
-            # Joined files keep their byte order marks, and fixed-width exports pad with NUL.
-            recoded = part.replace("\ufeff", "").encode().replace(b"\0", b"")
-            size -= len(recoded)
-            yield recoded
+def _next_block(text: IO[str], size: int, name: str) -> bytes:
+    block = io.BytesIO()
+    while block.tell() < size and (piece := text.read(min(size, _PIECE_CHARACTERS))):
+        block.write(_recoded(piece))
+    rest_of_line = text.readline(LONGEST_LINE)
+    if len(rest_of_line) == LONGEST_LINE:
+        raise InputError(f"{name} has a line of over {LONGEST_LINE >> 20} MB. Each case should be one line.")
+    block.write(_recoded(rest_of_line))
+    return block.getvalue()
+
+
+def _recoded(text: str) -> bytes:
+    # Joined files keep their byte order marks, and fixed-width exports pad with NUL.
+    return text.replace("\ufeff", "").encode().replace(b"\0", b"")
 
 
 def _line_of(error: UnicodeDecodeError, stream: IO[bytes], encoding: str) -> int:

@@ -14,6 +14,7 @@ from anygood.reading.roles import guess
 from anygood.reading.roles.given import interval_level, model_columns, one_column, rate_or_column, several_columns
 from anygood.reading.roles.identifiers import is_identifier
 from anygood.reading.roles.long import check_models
+from anygood.reading.tables.notes import encoding_notes
 from anygood.reading.tables.streamed import StreamedTable
 from anygood.reading.types.evidence import Want
 from anygood.reading.types.split import find_split
@@ -97,7 +98,9 @@ def require(table: StreamedTable, wants: Mapping[str, Want], split: str | None =
             raise InputError(f"Column {name!r} holds dates, where numbers are needed. Name another column.")
         nothing_read = not typed.head[name].count() and typed.observed.unread[name].count > 0
         if nothing_read and before in (pl.String, pl.Boolean) and (stray := table.stray(name)) is not None:
-            raise InputError(f"Column {name!r} holds text such as {excerpt(stray)}, where numbers are needed.")
+            message = f"Column {name!r} holds text such as {excerpt(stray)}, where numbers are needed."
+            # Under the wrong encoding, a currency sign becomes a letter.
+            raise InputError(" ".join([message, *encoding_notes(table.raw)]))
     return typed
 
 

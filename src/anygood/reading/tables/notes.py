@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from anygood.formatting import count, listing
 from anygood.reading.cells import excerpt
+from anygood.reading.raw import RawTable
 from anygood.reading.types.evidence import Want
 from anygood.reading.types.inference import TypeInference
 
@@ -55,10 +56,7 @@ class Observations:
 def notes_of(inference: TypeInference, observed: Observations) -> tuple[str, ...]:
     raw = inference.raw
     notes = [
-        *(
-            f"The text is read as {name}. If its letters look wrong, change that with --encoding."
-            for name in raw.encodings
-        ),
+        *encoding_notes(raw),
         *raw.notes,
         *observed.format_notes,
         observed.removed.totals_note,
@@ -67,6 +65,11 @@ def notes_of(inference: TypeInference, observed: Observations) -> tuple[str, ...
         observed.lookalike_note,
     ]
     return tuple(filter(None, notes))
+
+
+def encoding_notes(raw: RawTable) -> list[str]:
+    fix = "If its letters look wrong, change that with --encoding."
+    return [f"The text is read as {encoding}. {fix}" for encoding in raw.encodings]
 
 
 def _cell_notes(inference: TypeInference, unread: Mapping[str, UnreadCells]) -> list[str]:
