@@ -9,8 +9,7 @@ import polars as pl
 
 from anygood.progress import progress
 from anygood.reading import Table
-from anygood.roles import ROW, SPLIT, Roles
-from anygood.tally.clock import ORDER
+from anygood.roles import ORDER, ROW, SPLIT, Roles
 from anygood.tally.screen import TEST, TRAIN
 
 
