@@ -1,6 +1,6 @@
 """The scores of a model's own prediction intervals."""
 
-from anygood.formatting import Unit, percent
+from anygood.formatting import Unit, count, percent
 from anygood.measures.intervals import Blocks
 from anygood.metrics.bounds import IntervalTerms
 from anygood.metrics.sums import Sums
@@ -24,6 +24,9 @@ def _scored(plan: Plan, bounds: Bounds, sums: Sums, unit: Unit) -> OwnInterval:
         # The interval score of Gneiting and Raftery (2007).
         penalty = 2 / (1 - level)
         score = blocks.estimate(lambda s: (s[terms.width] + penalty * s[terms.outside]) / s[terms.weight], sums, "log")
+    if unbounded := int(sums[terms.unbounded].sum()):
+        # Means over the other rows would reward a model for giving up on the hard ones.
+        width = score = Estimate(None, reason=f"It is infinite, as an end is infinite in {count(unbounded, 'row')}.")
     return OwnInterval(
         lower=bounds.lower,
         upper=bounds.upper,
@@ -32,13 +35,19 @@ def _scored(plan: Plan, bounds: Bounds, sums: Sums, unit: Unit) -> OwnInterval:
         coverage=coverage,
         width=width,
         interval_score=score,
-        text=_text(level, coverage, unit(width.value or 0), int(sums[terms.crossed].sum())),
+        text=_text(level, coverage, _width_in_words(width, unbounded, unit), int(sums[terms.crossed].sum())),
     )
+
+
+def _width_in_words(width: Estimate, unbounded: int, unit: Unit) -> str:
+    if unbounded:
+        return f"unbounded in {count(unbounded, 'row')}"
+    return "too wide to measure" if width.value is None else f"{unit(width.value)} wide on average"
 
 
 def _text(level: float | None, coverage: Estimate, width: str, crossed: int) -> str:
     name, held = f"{percent(level)} interval" if level else "interval", coverage.value or 0
-    text = f"The model's own {name} holds {percent(held)} of the actual values, and is {width} wide on average"
+    text = f"The model's own {name} holds {percent(held)} of the actual values, and is {width}"
     if level and coverage.excludes(level):
         text += ": too narrow" if held < level else ": wider than it needs to be"
     elif level and coverage.low is not None:

@@ -37,8 +37,15 @@ class _OfBounds:
 class _BothEndsKnown(_OfBounds):
     def __call__(self, pairs: Pairs) -> Array:
         lower, upper = self.ends(pairs)
-        known: Array = np.isfinite(lower) & np.isfinite(upper)
+        known: Array = ~(np.isnan(lower) | np.isnan(upper))
         return known
+
+
+class _Unbounded(_OfBounds):
+    def __call__(self, pairs: Pairs) -> Array:
+        lower, upper = self.ends(pairs)
+        unbounded: Array = np.isinf(lower) | np.isinf(upper)
+        return unbounded
 
 
 class _Crossed(_OfBounds):
@@ -68,7 +75,10 @@ class _Held(_OfBounds):
 
 @dataclass(frozen=True)
 class IntervalTerms:
-    """The terms that score one interval, on the rows that have both its ends. Crossed ends are swapped."""
+    """The terms that score one interval, on the rows that have both its ends.
+
+    An infinite end is an end, as in (−inf, 5). Crossed ends are swapped.
+    """
 
     n: Term
     weight: Term
@@ -76,6 +86,7 @@ class IntervalTerms:
     width: Term
     outside: Term
     crossed: Term
+    unbounded: Term
 
     @classmethod
     def of(cls, bounds: Bounds) -> "IntervalTerms":
@@ -87,4 +98,5 @@ class IntervalTerms:
             width=Where(known, _Width(bounds)),
             outside=Where(known, _DistanceOutside(bounds)),
             crossed=Count(_Crossed(bounds)),
+            unbounded=Count(Where(known, _Unbounded(bounds))),
         )
