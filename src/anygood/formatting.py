@@ -59,11 +59,16 @@ def cell(value: object) -> str:
     if value is None:
         return "(blank)"
     if isinstance(value, date):
-        clock = f" {value:%H:%M}" if isinstance(value, datetime) and value.time() != time() else ""
+        clock = f" {_time_of_day(value.time())}" if isinstance(value, datetime) and value.time() != time() else ""
         return f"{value.day} {value:%b %Y}{clock}"
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() and abs(value) < LARGEST_PLAIN else number(value, CELL_DIGITS)
     return str(value)
+
+
+def _time_of_day(clock: time) -> str:
+    """Give seconds only where there are any, so that two times never read the same."""
+    return clock.isoformat("auto" if clock.second or clock.microsecond else "minutes")
 
 
 def moment(column: str, value: object) -> str:

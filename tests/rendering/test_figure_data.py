@@ -141,9 +141,3 @@ def test_figure_data_hold_no_column_that_is_not_drawn():
     model = anygood.check(table, actual="y", predicted="p").to_dict()["models"]["p"]
     assert "secret" in json.dumps(model["worst"])
     assert "secret" not in json.dumps(model["figures"])
-
-
-def test_values_that_no_axis_can_hold_leave_the_rest_of_the_report():
-    report = anygood.check(actual=np.arange(1200.0), predicted=np.tile([-1e308, 1e308], 600))
-    assert figures(report).predicted_vs_actual is None
-    assert report.to_dict()["rows"]["used"] == 1200

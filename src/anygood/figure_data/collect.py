@@ -7,7 +7,6 @@ import numpy as np
 
 from anygood.figure_data import slices
 from anygood.figure_data.averages import binned_average
-from anygood.figure_data.coordinates import LARGEST_DRAWN
 from anygood.figure_data.cost import cost_curve
 from anygood.figure_data.distribution import miss_histogram, normal_quantiles
 from anygood.figure_data.fitted_line import fitted_line
@@ -43,8 +42,6 @@ def _figure_data(rows: ModelRows) -> FigureData:
         exact=_largest(rows.error) <= ROUNDING_NOISE * _largest(actual),
         toughest_baseline=_toughest_baseline(model),
     )
-    if max(_largest(actual), _largest(rows.predicted)) >= LARGEST_DRAWN:
-        return data
     data = replace(
         data,
         predicted_vs_actual=_actual_by_prediction(rows),

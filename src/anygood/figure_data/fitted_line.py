@@ -49,7 +49,7 @@ def _training_rows(rows: ModelRows, feature: str) -> tuple[Array, Array, Array]:
     if train is None or feature not in train.rows.columns:
         return np.empty(0), np.empty(0), np.empty(0)
     x = as_numbers(train.rows[feature])
-    known = drawable(x) & drawable(train.actual)
+    known = drawable(x)
     return x[known], train.actual[known], train.predicted(rows.name)[known]
 
 

@@ -135,7 +135,7 @@ def _shrunk(middles: Array, noise: Array, sizes: Array) -> Array:
     """Let each middle leave the common one only as far as it differs by more than its own noise."""
     common = np.average(middles, weights=sizes)
     apart = middles - common
-    shrunk: Array = common + apart * (1 - noise / np.maximum(apart**2, np.finfo(float).tiny)).clip(0)
+    shrunk: Array = common + apart * (1 - noise / np.maximum(apart**2, noise).clip(np.finfo(float).tiny))
     return shrunk
 
 

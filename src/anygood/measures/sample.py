@@ -13,6 +13,7 @@ from anygood.metrics.pairs import Pairs
 from anygood.metrics.terms import negative_actual
 from anygood.roles import OWN, ROW, Roles
 from anygood.tally.bottom_k import KEY, scramble
+from anygood.tally.magnitudes import refuse_tiny
 from anygood.tally.plan import Plan
 from anygood.tally.screen import TEST, weights
 from anygood.tally.tally import BLOCK, Tally
@@ -42,6 +43,7 @@ class Sample:
             rows = pl.concat([rows, worst.filter(~pl.col(ROW).is_in(rows[ROW].implode()))])
             others = (total - worst.height) / max(1, rows.height - worst.height)
             stands_for = pl.when(pl.col(ROW).is_in(worst[ROW].implode())).then(1.0).otherwise(others)
+        refuse_tiny(rows, tally.plan.roles)
         negative = tally.trained.negatives or any(sums[negative_actual].any() for sums in tally.sums.values())
         return cls(tally.plan, rows.with_columns(stands_for.alias(STANDS_FOR)).sort(ROW), total, not negative)
 

@@ -17,8 +17,11 @@ CENTRE_VALUES = 32
 ROOMS = 5
 
 
-def centre_of(values: Array) -> float:
+def centre_of(values: Array, weight: Array | None = None) -> float:
     """Pick a typical value to subtract before squaring. It is one of the values, so a constant becomes exactly 0."""
+    if weight is not None:
+        # Most rows may count for next to nothing, but the heaviest is never far from the weighted mean.
+        return float(values[weight.argmax()])
     some = np.sort(values[:: len(values) // CENTRE_VALUES + 1])
     return float(some[len(some) // 2])
 

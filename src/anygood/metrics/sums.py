@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from anygood.metrics.terms import centred_actual, centred_squared_actual, centred_squared_error, error
 
 # The two sums that every tally has: of the rows, and of their weights.
@@ -47,7 +49,9 @@ class Sums:
         return self[centred_squared_actual] + step * (2 * self[centred_actual] + step * self.weight)
 
     def __add__(self, other: "Sums") -> "Sums":
-        # Each batch has its own centres, so the other's squares are first rewritten about ours.
+        # Each batch has its own centres. The lighter one's squares are first rewritten about those of the heavier.
+        if np.sum(other.weight) > np.sum(self.weight):
+            return other + self
         step = other.error_centre - self.error_centre
         centred_error = other[error] - other.error_centre * other.weight
         recentred = other.terms | {

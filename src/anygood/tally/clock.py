@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from math import prod
 
 import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.formatting import count
+from anygood.errors import InputError
+from anygood.formatting import count, listing
 from anygood.roles import OWN
 from anygood.tally.bottom_k import KEY
 
@@ -16,6 +18,8 @@ HOUR = 3_600 * 10**6
 DAY = 24 * HOUR
 # Ticks to a period of a plain number column, so that uneven values keep their order.
 FINE = 1_000
+# Ticks are 64-bit whole numbers, which count this many periods.
+MOST_PERIODS = 2**63 // FINE
 # Gaps make steps longer and never shorter, so the usual step is taken from the short side.
 STEP_QUANTILE = 0.25
 # Time is regular if this share of the steps are multiples of the usual one, to within rounding.
@@ -112,6 +116,9 @@ class Clock:
     @classmethod
     def of(cls, cells: pl.DataFrame, names: tuple[str, ...], season: int | None) -> "Clock":
         columns = tuple(TimeColumn.of(cells, name) for name in names)
+        numbers = [column for column in columns if column.counting is Counting.NUMBER or len(columns) > 1]
+        if prod((column.high - column.low) / column.step + 1 for column in numbers) > MOST_PERIODS:
+            raise too_far_apart(names)
         seasons: dict[int, str] = {}
         if columns[-1].regular:
             seasons = _seasons_of_pair(*columns[-2:]) if len(columns) > 1 else _seasons_of_dates(columns[0])
@@ -144,6 +151,13 @@ class Clock:
     def ticks(self, rows: pl.DataFrame, name: str | None = None) -> Array:
         """Give each row's tick. A row without a time comes first."""
         return rows.select(self.tick(name).fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
+
+
+def too_far_apart(names: tuple[str, ...]) -> InputError:
+    return InputError(
+        f"The times in {listing(map(repr, names))} lie too many steps apart to be counted. "
+        "Blank any placeholder among them, or give --time none."
+    )
 
 
 def _day_and_week(periods_a_day: int, part: str) -> dict[int, str]:

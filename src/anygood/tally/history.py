@@ -9,7 +9,7 @@ from anygood.formatting import count
 from anygood.options import Options
 from anygood.roles import OWN, SCALE, Roles
 from anygood.tally.bottom_k import KEY, fingerprint
-from anygood.tally.clock import TICK, Clock, Counting
+from anygood.tally.clock import TICK, Clock, Counting, too_far_apart
 from anygood.tally.first_pass import ACTUAL, WEIGHT, FirstPass
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.simple_rules import SimpleRule
@@ -92,6 +92,8 @@ def _with_lead(cells: pl.DataFrame, clock: Clock, roles: Roles, horizon: int) ->
         return cells.with_columns(pl.lit(horizon, pl.Int64).alias(AHEAD), known.alias(EARLIER))
     if len(roles.time) > 1 or cells[roles.cutoff].dtype.is_numeric() != cells[roles.time[0]].dtype.is_numeric():
         raise InputError(f"{roles.cutoff!r} must be of the same kind as the one time column. Check --time.")
+    if cells.select(clock.tick(roles.cutoff)).to_series().has_nulls():
+        raise too_far_apart((roles.cutoff,))
     known = pl.min_horizontal(clock.tick(roles.cutoff), pl.col(TICK) - 1)
     if clock.columns[0].counting is Counting.MONTH:
         # A cutoff inside a month may come before that month's value.

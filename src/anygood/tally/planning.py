@@ -15,6 +15,7 @@ from anygood.options import Options
 from anygood.roles import ORDER, ROW, Roles
 from anygood.tally.first_pass import FirstPass
 from anygood.tally.history import history_of, periods_ahead
+from anygood.tally.magnitudes import refuse_tiny
 from anygood.tally.plan import TIME_BLOCKS, WORST_ROWS, Plan
 from anygood.tally.reducer import LocalReducer, Reducer
 from anygood.tally.screen import TEST, TRAIN, weights
@@ -51,6 +52,8 @@ def make_plan(reducer: Reducer, roles: Roles, options: Options) -> Plan:
     samples = {part: rows.sort(ROW) for part, kept in first.samples.items() if (rows := kept.rows()).height}
     if TEST not in samples:
         return replace(plan, roles=replace(roles, time=()))
+    for rows in samples.values():
+        refuse_tiny(rows, roles)
     bands = {name: Segmenter.of(samples[TEST][name], options.bands) for name in banded}
     plan = replace(plan, segmenters=tuple(bands.get(each.name, each) for each in plan.segmenters))
     if plan.objective != SQUARED:
@@ -94,17 +97,25 @@ def _with_time(plan: Plan, first: FirstPass, samples: dict[str, pl.DataFrame], o
     history = history_of(first, options)
     overlap = 1 if roles.cutoff else options.horizon or 1
     edges = {part: _time_edges(history.clock.ticks(rows, roles.cutoff), overlap) for part, rows in samples.items()}
-    segmenters = {each.name: each for each in plan.segmenters}
+    segmenters = plan.segmenters
     if roles.cutoff:
-        segmenters["horizon"] = Segmenter("horizon", periods_ahead(history.clock, roles.cutoff))
+        segmenters += (Segmenter(_horizon_name(roles), periods_ahead(history.clock, roles.cutoff)),)
     return replace(
         plan,
         history=history,
         rules=plan.rules + history.rules,
         time_edges=edges,
         time_inferred=inferred,
-        segmenters=tuple(segmenters.values()),
+        segmenters=segmenters,
     )
+
+
+def _horizon_name(roles: Roles) -> str:
+    """Name the segments by periods ahead. A column that the user asked for keeps its own name."""
+    name = "horizon"
+    while name in roles.by:
+        name += f" from {roles.cutoff}"
+    return name
 
 
 def _time_edges(ticks: Array, horizon: int) -> Array:

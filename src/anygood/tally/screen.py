@@ -9,6 +9,7 @@ import polars as pl
 from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.roles import ROW, SPLIT, Roles
+from anygood.tally.magnitudes import all_ordinary, refuse_huge, refuse_impossible_times
 
 TRAIN = "train"
 TEST = "test"
@@ -37,6 +38,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
     """Sort a batch into training rows, which need no prediction, and the rows on which all models are judged."""
     counts.read += batch.height
     keep = np.ones(batch.height, bool)
+    # The columns that may hold a huge value, which matters only if its row is kept.
+    unusual: list[str] = []
     # NumPy reads these several times, which is free once each is in one piece.
     batch = batch.with_columns(batch[name].rechunk() for name in (roles.actual, *roles.predicted.values()))
 
@@ -47,7 +50,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
 
     def require(column: str, noun: str, among: Array | bool = True) -> Array:
         values = batch[column].to_numpy()
-        if not np.isfinite(values).all():
+        if not all_ordinary(values):
+            unusual.append(column)
             exclude(np.isnan(values) & among, f"missing {noun}")
             exclude(np.isinf(values) & among, f"infinite {noun}")
         return values
@@ -73,5 +77,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
     counts.wanted += int(np.count_nonzero(wanted))
     for name, column in roles.predicted.items():
         counts.uncovered[name] += int(np.count_nonzero(wanted & ~np.isfinite(require(column, "prediction", test))))
+    for column in unusual:
+        refuse_huge(batch, roles, column, keep & np.isfinite(batch[column].to_numpy()))
+    refuse_impossible_times(batch, roles)
     masks = {TRAIN: keep & ~test, TEST: keep & test}
     return {part: batch if mask.all() else batch.filter(mask) for part, mask in masks.items() if mask.any()}

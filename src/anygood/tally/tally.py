@@ -71,9 +71,9 @@ class Tally:
         plan, roles = self.plan, self.plan.roles
         actual, block = rows[roles.actual].to_numpy(), rows[BLOCK].to_numpy()
         weight = weights(rows, roles) if roles.weight else None
-        centre = centre_of(actual)
+        centre = centre_of(actual, weight)
         pairs = Pairs.of(actual, rows[roles.predicted[model]].to_numpy(), rows, centre)
-        pairs = replace(pairs, error_centre=centre_of(pairs.error))
+        pairs = replace(pairs, error_centre=centre_of(pairs.error, weight))
 
         blocks = int(np.prod(plan.shape))
         n = np.bincount(block, minlength=blocks).astype(float)
