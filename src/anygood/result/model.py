@@ -84,7 +84,7 @@ class Segment:
     bias: float
     spread: float | None
     mae: float
-    rmse: float
+    rmse: float | None
     mape: float | None
     wape: float | None
     cost: float | None = None
