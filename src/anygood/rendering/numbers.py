@@ -24,7 +24,7 @@ def to_places(size: float, digits: int = 3) -> Callable[[float | None], str]:
     places = max(0, digits - 1 - math.floor(math.log10(size))) if 0 < size < math.inf else 0
 
     def write(value: float | None) -> str:
-        if value is None:
+        if value is None or not math.isfinite(value):
             return MISSING
         return number(value, digits) if places > MAX_PLACES or abs(value) >= MAX_PLAIN else f"{value:z,.{places}f}"
 
