@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.ticker import Formatter, MaxNLocator
 
 from anygood.arrays import Array
@@ -38,6 +38,8 @@ ROOMY_ROW = 28
 TIGHT_ROW = 17
 MAX_ROOMY_ROWS = 5
 MICROSECONDS_A_DAY = np.timedelta64(1, "D") / np.timedelta64(1, "us")
+# Matplotlib refuses an axis whose margin passes these.
+CALENDAR = np.array(["0001-01-01T00:00:00", "9999-12-31T23:59:59"], "datetime64[s]")
 
 
 class Short(Formatter):
@@ -85,6 +87,8 @@ def frame(ax: Axes, x: str, y: str | None = None, dates: bool = False) -> None:
 
 def _ticks(axis: Axis, dates: bool) -> None:
     if dates:
+        first, last = date2num(CALENDAR)  # type: ignore[no-untyped-call]
+        axis.axes.set_xlim(*np.array(axis.get_view_interval()).clip(first, last))
         locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
         formats = {
