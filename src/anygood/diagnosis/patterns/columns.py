@@ -9,6 +9,7 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.formatting import cell, listing, span
+from anygood.tally.magnitudes import LARGEST
 
 # Twelve equal bins hold halves, thirds and quarters as ranges.
 BINS = 12
@@ -148,6 +149,7 @@ def _upper_edges(ordered: Array) -> Array:
 
 
 def _standardised(values: Array, ordered: Array) -> Array:
+    ordered = ordered.clip(-LARGEST, LARGEST)
     tail = len(ordered) // WINSORISED_ONE_IN
     low, high = ordered[tail], ordered[-1 - tail]
     core = ordered.clip(low, high) if low < high else ordered

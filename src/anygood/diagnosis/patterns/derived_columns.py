@@ -12,6 +12,7 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.diagnosis.patterns.columns import Column
+from anygood.tally.magnitudes import LARGEST
 
 # An exact relation shows in any rows, so about this many are enough.
 CHECKED_ROWS = 2_000
@@ -127,7 +128,7 @@ def reproducing(rows: pl.DataFrame, actual: str, features: list[str]) -> list[st
     rows = rows.select(*names, actual).gather_every(rows.height // CHECKED_ROWS + 1)
     names = [name for name in names if rows[name].null_count() <= rows.height / BLANK_ONE_IN]
     table = rows.select(*names, actual).cast(pl.Float64).to_numpy()
-    table = table[np.isfinite(table).all(axis=1)]
+    table = table[(np.abs(table) <= LARGEST).all(axis=1)]
     if len(table) < len(names) + MIN_SPARE_ROWS:
         return []
     steps = np.broadcast_to(_rounding_steps(table), table.shape)
