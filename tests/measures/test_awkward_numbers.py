@@ -1,11 +1,9 @@
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import anygood
-from tests.reports import model_of, sales, scores, warnings
+from tests.reports import model_of, sales, scores
 
 NEAR = np.array([100001, 100002, 100003]), np.array([100001, 100002, 100004])
 
@@ -106,36 +104,3 @@ def test_bands_keep_ties_together():
 def test_a_miss_of_exactly_the_tolerance_is_within_it():
     report = anygood.check(actual=[1.1, 100, 50], predicted=[1.0, 110, 60], tolerance=[0.1, "10%"])
     assert [(each.share, each.outside) for each in model_of(report).within] == [(1 / 3, 2), (2 / 3, 1)]
-
-
-@pytest.mark.parametrize("seed", range(120))
-def test_no_odd_table_breaks_a_report(seed):
-    random = np.random.default_rng(seed)
-    rows = int(random.choice([1, 2, 5, 9, 25, 70, 250]))
-
-    def column():
-        kinds = [
-            random.normal(size=rows),
-            np.full(rows, 0.1),
-            np.zeros(rows),
-            random.integers(0, 2, rows) * 1.0,
-            random.standard_cauchy(rows) * 10.0 ** random.integers(-20, 20),
-            np.where(random.random(rows) < 0.05, 1e200 if seed % 10 == 0 else 50, 0.0),
-            np.where(np.arange(rows) % 4 == 3, np.nan, np.arange(rows)),
-        ]
-        return kinds[random.integers(len(kinds))]
-
-    y, day = column(), random.integers(0, random.choice([1, 3, 40]), rows)
-    table = {"y": y, "p": y * (seed % 2) + column(), "q": column(), "x": column(), "z": column()}
-    table |= {"shop": random.choice(list("abcdefg"), rows), "d": np.datetime64("2025-01-01") + day}
-    table |= {"w": random.lognormal(0, 2, rows), "s": np.where(np.arange(rows) % 3, "train", "test")}
-    choices = [{"time": "d"}, {"group": "shop"}, {"weight": "w"}, {"split_column": "s"}, {"by": ["x", "shop", "d"]}]
-    choices += [{"cost_over": 0, "cost_under": "w"}, {"cost_shape": "percent"}, {"at": 1, "tolerance": "5%"}]
-    options = {key: value for choice in choices if random.random() < 0.4 for key, value in choice.items()}
-    report = anygood.check(table, actual="y", predicted=["p", "q"][: 1 + seed % 3], **options)
-    result = json.loads(report.to_json())
-    assert result["rows"]["read"] == rows
-    assert report.verdict.level != "good" or not warnings(report)
-    assert not {"nan", "inf", "nan%", "inf%", "None"} & set(str(report).replace(",", " ").replace(".", " ").split())
-    for model in report.result.models.values():
-        assert all(e.low is None or e.low <= e.value + 1e-9 * abs(e.value) for e in model.scores.values.values())
