@@ -92,3 +92,11 @@ def test_sums_add_about_the_centre_of_the_heavier():
         return Sums(dict.fromkeys(centred, 0.0) | {WEIGHT: weight}, centre=actual)
 
     assert tss(one_row(1e9, 1e-40) + one_row(1, 1) + one_row(3, 1)) == pytest.approx(2)
+
+
+def test_the_cheapest_fixed_guess_depends_only_on_the_ratio_of_the_rates():
+    def guess(rate):
+        options = {"cost_over": rate, "cost_under": 9 * rate, "cost_shape": "quadratic", "weight": 1e20 * ONES}
+        return model_of(anygood.check(actual=[0, 10] * 30, predicted=P, **options)).baselines[1].text
+
+    assert guess(1) == guess(1e300) == "the cheapest fixed guess (9)"

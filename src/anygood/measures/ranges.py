@@ -147,11 +147,18 @@ def ranges_at(learned: ConformalRange, at: Array, seen: Array, mape: float | Non
             low=low,
             high=high,
             level=LEVEL,
-            mape_in_units=None if mape is None else abs(predicted) * mape / 100,
+            mape_in_units=_in_units(mape, predicted),
             extrapolated=not seen.min() <= predicted <= seen.max(),
         )
         for predicted, low, high in zip(at.tolist(), lows.tolist(), highs.tolist(), strict=True)
     ]
+
+
+def _in_units(mape: float | None, predicted: float) -> float | None:
+    if mape is None:
+        return None
+    miss = abs(predicted) * mape / 100
+    return miss if np.isfinite(miss) else None
 
 
 def margin(sample: Sample, model: str, learned: ConformalRange) -> Margin:

@@ -41,11 +41,12 @@ class Cost(Loss):
     def rates(self, pairs: Pairs) -> tuple[Array, Array]:
         """Give each row's cost for one unit too high, and for one too low."""
         per_unit: Array = np.ones(1)
-        if self.shape == "percent":
-            with np.errstate(divide="ignore"):
-                per_unit = 100 / (pairs.size if self.percent_base is None else np.array([self.percent_base]))
         over, under = (pairs.column(rate) if isinstance(rate, str) else rate for rate in (self.over, self.under))
-        return over * per_unit, under * per_unit
+        # A percent of zero, or of next to zero, has no finite rate. `covers` marks such rows.
+        with np.errstate(all="ignore"):
+            if self.shape == "percent":
+                per_unit = 100 / (pairs.size if self.percent_base is None else np.array([self.percent_base]))
+            return over * per_unit, under * per_unit
 
     def __call__(self, pairs: Pairs) -> Array:
         over, under = self.rates(pairs)
@@ -61,7 +62,11 @@ class Cost(Loss):
         moves = lever != 0
         if not moves.any():
             return 0.0
-        over, under = (weight * rate * np.abs(lever) ** self.power for rate in self.rates(pairs))
+        rates = self.rates(pairs)
+        # Only the ratios among the rates matter, and on a scale of 1 their products cannot overflow.
+        dearest = max(rate.max() for rate in rates) or 1.0
+        weight = weight / weight.max() * np.abs(lever) ** self.power
+        over, under = (weight * (rate / dearest) for rate in rates)
         exact = pairs.error[moves] / lever[moves]
         # What a row is charged when t falls short of its exact move, and when t passes it.
         if_short, if_past = np.where(lever > 0, under, over)[moves], np.where(lever > 0, over, under)[moves]
