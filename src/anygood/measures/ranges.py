@@ -107,7 +107,8 @@ def _fans_out(predicted: Array, error: Array) -> bool:
     size = np.sqrt(np.abs(error - np.median(error)))
     if not (np.ptp(size) and np.ptp(predicted)):
         return False
-    return bool(abs(np.corrcoef(predicted, size)[0, 1]) * len(size) ** 0.5 > PLAIN_FAN)
+    # On a scale of 1, the variance of the predictions neither overflows nor vanishes.
+    return bool(abs(np.corrcoef(predicted / np.ptp(predicted), size)[0, 1]) * len(size) ** 0.5 > PLAIN_FAN)
 
 
 def _profile(predicted: Array, error: Array, weight: Array) -> ErrorProfile:
