@@ -64,3 +64,29 @@ def test_two_runs_agree_and_load_nothing_heavy(path):
     loaded = {line.rpartition("|")[2].strip() for line in first.stderr.splitlines()}
     assert "polars" in loaded
     assert not loaded & {"scipy.stats", "scipy.optimize", "jinja2", "sklearn", "matplotlib", "pandas"}
+
+
+@pytest.fixture
+def wide(tmp_path):
+    y, p = sales(0, 48)
+    row = pl.int_range(48)
+    keys = {"a": row % 2, "b": row // 2 % 2, "c": row // 4 % 2, "day": row // 16, "hr": row // 8 % 2}
+    ends = {"lo1": y - 1, "hi1": y + 1, "lo2": y + 1, "hi2": y + 2}
+    pl.DataFrame({"y": y, "p": p, "q": p + 1, **ends}).with_columns(**keys).write_csv(tmp_path / "wide.csv")
+    return ["check", str(tmp_path / "wide.csv"), "--actual=y", "--predicted=p,q", "--json"]
+
+
+def test_repeats_and_commas_add_up(wide, capsys):
+    flags = "--group a --group b,c --group a --time day --time hr --lower lo1 --lower lo2 --upper hi1,hi2 --actual y"
+    assert main([*wide, *flags.split()]) == 0
+    saved = json.loads(capsys.readouterr().out)
+    roles = saved["about"]["columns"]
+    assert (roles["group"], roles["time"]) == (["a", "b", "c"], ["day", "hr"])
+    assert [model["own_intervals"][0]["coverage"]["value"] for model in saved["models"].values()] == [1, 0]
+    assert saved["options"]["group"] == ["a", "b,c"]
+
+
+@pytest.mark.parametrize("flag", ["--weight", "--id", "--worst", "--unit", "--cost-over", "--train", "--figures"])
+def test_two_values_for_a_flag_that_takes_one_are_refused(wide, flag, capsys):
+    assert main([*wide, flag, "1", flag, "2"]) == 2
+    assert f"{flag} takes one value, but was given" in capsys.readouterr().err

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# Imported now, so that it sees every later fork.
+from anygood import forks  # noqa: F401
 from anygood.errors import InputError
 
 if TYPE_CHECKING:

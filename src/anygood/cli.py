@@ -9,11 +9,13 @@ from typing import Any, NoReturn
 
 import anygood
 from anygood.api.option_table import GROUPS, Option, other_command
+from anygood.console import complain, printing, tidy_exit
 from anygood.errors import InputError
 
 DONE = 0
 GATE_FAILED = 1
 BAD_INPUT = 2
+FAULT = 3
 INTERRUPTED = 130
 # A short run makes many objects and little garbage, so it looks for garbage only after this many.
 GARBAGE_THRESHOLD = 200_000
@@ -28,6 +30,33 @@ PURPOSES = {
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        """Print the help or the version. argparse itself fails on a sign that the terminal lacks."""
+        from anygood.rendering.text import encodable
+
+        with printing():
+            print(encodable(message, sys.stdout.encoding), end="")
+
+
+class OneValue(argparse.Action):
+    """Refuses a second value, where argparse would drop the first."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, flag: Any = None
+    ) -> None:
+        if (earlier := getattr(given, self.dest, value)) is not value and earlier != value:
+            raise InputError(f"{flag} takes one value, but was given {earlier!r} and {value!r}. Keep one.")
+        setattr(given, self.dest, value)
+
+
+class ManyValues(argparse.Action):
+    """Collects each value once. A list that repeats itself would be taken for a column of labels."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, flag: Any = None
+    ) -> None:
+        setattr(given, self.dest, list(dict.fromkeys([*getattr(given, self.dest, []), value])))
 
 
 def build_parser() -> Parser:
@@ -60,7 +89,7 @@ def _add_flags(command: argparse.ArgumentParser, title: str, options: Sequence[O
     for option in options:
         if option.value:
             text = f"{option.help}; repeats" if option.repeats else option.help
-            action = "append" if option.repeats else "store"
+            action = ManyValues if option.repeats else OneValue
             group.add_argument(
                 option.flag, metavar=option.value, help=text.replace("%", "%%"), type=option.convert, action=action
             )
@@ -69,9 +98,9 @@ def _add_flags(command: argparse.ArgumentParser, title: str, options: Sequence[O
 def _add_outputs(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("output")
     kinds = ".html, .md, .json, or rows as .csv, .parquet"
-    group.add_argument("-o", "--output", metavar="FILE", help=kinds, action="append")
+    group.add_argument("-o", "--output", metavar="FILE", help=kinds, action=ManyValues)
     group.add_argument("--json", action="store_true", help="print JSON instead of the summary")
-    group.add_argument("--figures", metavar="DIR", help="write the figures as SVG and PNG")
+    group.add_argument("--figures", metavar="DIR", action=OneValue, help="write the figures as SVG and PNG")
 
 
 def _parse(parser: Parser, arguments: Sequence[str] | None) -> dict[str, Any]:
@@ -90,10 +119,11 @@ def run(arguments: Sequence[str] | None) -> int:
     if (command := given.pop("command")) is None:
         parser.print_help()
         return BAD_INPUT
-    from anygood.report import check_outputs
+    from anygood.rendering.files import check_outputs
+    from anygood.rendering.protected import ProtectedFiles
 
     outputs, figures, as_json = given.pop("output", []), given.pop("figures", None), given.pop("json", False)
-    check_outputs(outputs, figures, [given[name] for name in ("data", "train", "path") if name in given])
+    check_outputs(outputs, figures, ProtectedFiles.behind(map(given.get, ("data", "train", "path"))))
     if "features" in given:
         given["features"] = [[names] for names in given["features"]]
     report = getattr(anygood, "load" if command == "render" else command)(**given)
@@ -101,12 +131,8 @@ def run(arguments: Sequence[str] | None) -> int:
         report.save(output)
     if figures:
         report.save_figures(figures)
-    try:
+    with printing():
         print(report.to_json()) if as_json else report.show()
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     # Drawing a report again tests no gate.
     return DONE if report.passed or command == "render" else GATE_FAILED
 
@@ -117,7 +143,8 @@ def start() -> int:
     if "fit" not in sys.argv[1:2]:
         # Judging multiplies only small matrices, and idle BLAS threads spin on the cores that Polars needs.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    status = main()
+    with tidy_exit():
+        status = main()
     gc.freeze()
     return status
 
@@ -126,8 +153,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return run(arguments)
     except InputError as error:
-        print("anygood:", "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(error)), file=sys.stderr)
+        complain(str(error))
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("anygood: stopped.", file=sys.stderr)
+        complain("stopped.")
         return INTERRUPTED
+    except SystemExit:
+        raise
+    # A panic in Polars is no Exception.
+    except BaseException as error:
+        return _failed(error)
+
+
+def _failed(error: BaseException) -> int:
+    if isinstance(error, OSError) and error.errno:
+        # The system refused, as it does where no folder has room for a temporary file.
+        complain(f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}.")
+        return BAD_INPUT
+    import traceback
+
+    details = "".join(traceback.format_exception(error))
+    complain(
+        "This is a fault in anygood, and no verdict on your model. Please report it with the lines above.", details
+    )
+    return FAULT

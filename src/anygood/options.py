@@ -58,6 +58,7 @@ class Options:
     season: int | None = None
     bands: int | None = None
     worst: int = WORST
+    show: tuple[str, ...] = ()
     tolerance: tuple[Tolerance, ...] = ()
     cost_shape: CostShape | None = None
     unit: str | None = None
@@ -84,6 +85,7 @@ def parse_options(given: dict[str, Any]) -> Options:
         season=whole(get("season"), "--season", 1),
         bands=whole(get("bands"), "--bands", 1, MOST_BANDS),
         worst=WORST if worst is None else worst,
+        show=each(get("show"), _column_name),
         tolerance=tuple(dict.fromkeys(each(get("tolerance"), _tolerance))),
         cost_shape=get("cost_shape"),
         unit=get("unit"),
@@ -130,6 +132,12 @@ def finite(value: Any, flag: str) -> float:
     except ValueError:
         pass
     raise InputError(f"{flag} takes a number, not {value!r}.")
+
+
+def _column_name(value: Any) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"--show takes the names of columns, not values such as {value!r}.")
+    return value
 
 
 def _tolerance(value: Any) -> Tolerance:

@@ -4,25 +4,26 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from anygood.errors import InputError
+from anygood.forks import claim_polars
 from anygood.rendering.document import compose
 from anygood.rendering.files import Place, check_outputs, make_folder, replacing
 from anygood.rendering.markdown import markdown
+from anygood.rendering.protected import ProtectedFiles
 from anygood.rendering.rows import write_csv, write_parquet
 from anygood.rendering.terminal import Terminal
+from anygood.rendering.text import encodable
 from anygood.result import Finding, Result, Verdict
 from anygood.storing.writing import as_dict, as_text
 
 if TYPE_CHECKING:
     from anygood.rendering.figures.plots import Plots
-
-__all__ = ["Report", "check_outputs"]
 
 # In a narrower terminal no table fits, and longer lines are hard to read.
 NARROWEST = 40
@@ -41,18 +42,18 @@ class Report:
         result: Result,
         *,
         models: dict[str, Any] | None = None,
-        inputs: tuple[Path, ...] = (),
+        inputs: ProtectedFiles | None = None,
         scored_rows: Callable[[], Iterator[pl.DataFrame]] | None = None,
     ) -> None:
         self._result = result
         self._models = models or {}
-        # The files that were read, which no output may replace.
-        self._inputs = inputs
+        self._inputs = inputs or ProtectedFiles()
         # Reads the input again, and yields its rows with their errors, costs and ranges.
         self._scored_rows = scored_rows
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_scored_rows": None}
+        # A pickle is sent on, and a folder's path often holds the user's name.
+        return vars(self) | {"_scored_rows": None, "_inputs": replace(self._inputs, paths=())}
 
     @property
     def result(self) -> Result:
@@ -95,6 +96,10 @@ class Report:
 
     def predict(self, rows: Any) -> Any:
         """Predict new rows with the best model."""
+        from anygood.fitting.learners import Model
+
+        if isinstance(self.model, Model):
+            claim_polars()
         return self.model.predict(rows)
 
     @property
@@ -119,7 +124,7 @@ class Report:
 
     @property
     def worst(self) -> pl.DataFrame:
-        """The worst rows. Their other columns are in the struct `columns`."""
+        """The worst rows. Their shown columns are in the struct `columns`."""
         rows = self._each("worst")
         table = _frame(rows, {"model": pl.String, "row": pl.Int64, **_floats("actual predicted error cost")})
         others = [name for name in ("id", "columns") if any(row[name] not in (None, {}) for row in rows)]
@@ -194,7 +199,7 @@ class Report:
 
     def save(self, path: Place) -> Path:
         """Write the report as .html, .md or .json, or the scored rows as .csv or .parquet."""
-        check_outputs([path], inputs=self._inputs)
+        check_outputs([path], None, self._inputs)
         suffix = Path(path).suffix.lower()
         with replacing(path, self._inputs) as draft:
             if write := {".csv": write_csv, ".parquet": write_parquet}.get(suffix):
@@ -210,7 +215,7 @@ class Report:
         from anygood.rendering.figures.export import figure_files
 
         view = ModelView.of(self.result, self.best)
-        check_outputs([], folder)
+        check_outputs([], folder, self._inputs)
         place, paths = make_folder(folder), []
         for name, content in figure_files(view):
             with replacing(place / name, self._inputs) as draft:
@@ -224,8 +229,7 @@ class Report:
         if sys.stdout.isatty():
             colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
             view = Terminal(max(NARROWEST, min(shutil.get_terminal_size().columns, WIDEST)), colour)
-        encoding = sys.stdout.encoding or "utf-8"
-        print(view.write(compose(self.result, brief=True)).encode(encoding, "backslashreplace").decode(encoding))
+        print(encodable(view.write(compose(self.result, brief=True)), sys.stdout.encoding))
 
     def __repr__(self) -> str:
         return Terminal().write(compose(self.result, brief=True))
@@ -238,6 +242,7 @@ class Report:
     def _batches(self) -> Iterator[pl.DataFrame]:
         if self._scored_rows is None:
             raise InputError("A loaded or unpickled report holds no rows. Judge the data again to get or save them.")
+        claim_polars()
         return self._scored_rows()
 
     def _each(self, table: str) -> list[dict[str, Any]]:
@@ -250,4 +255,5 @@ def _floats(names: str) -> dict[str, Any]:
 
 
 def _frame(rows: Iterable[dict[str, Any]], schema: dict[str, Any]) -> pl.DataFrame:
+    claim_polars()
     return pl.DataFrame([[row[name] for name in schema] for row in rows], schema, orient="row")

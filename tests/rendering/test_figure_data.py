@@ -138,6 +138,6 @@ def test_figure_data_hold_no_column_that_is_not_drawn():
     rng = np.random.default_rng(9)
     predicted = rng.uniform(0, 100, 300)
     table = {"y": predicted + rng.normal(size=300), "p": predicted, "note": rng.choice(["secret a", "secret b"], 300)}
-    model = anygood.check(table, actual="y", predicted="p").to_dict()["models"]["p"]
+    model = anygood.check(table, actual="y", predicted="p", show="note").to_dict()["models"]["p"]
     assert "secret" in json.dumps(model["worst"])
     assert "secret" not in json.dumps(model["figures"])

@@ -9,7 +9,8 @@ from polars.testing import assert_frame_equal
 
 import anygood
 from anygood import InputError, Report
-from anygood.report import check_outputs
+from anygood.rendering.files import check_outputs
+from anygood.rendering.protected import ProtectedFiles
 
 
 @pytest.fixture
@@ -108,7 +109,7 @@ def test_an_input_is_never_replaced(source, link):
     with pytest.raises(InputError, match="is an input"):
         report.save(target)
     with pytest.raises(InputError, match="is an input"):
-        check_outputs([target], None, [source])
+        check_outputs([target], None, ProtectedFiles.behind([source]))
     assert source.read_bytes() == before
 
 
@@ -132,10 +133,10 @@ def test_bad_outputs_are_refused_in_one_line(source, monkeypatch, paths, figures
     monkeypatch.chdir(source.parent)
     (source.parent / "folder.html").mkdir()
     with pytest.raises(InputError, match=message) as error:
-        check_outputs(paths, figures, [source])
+        check_outputs(paths, figures, ProtectedFiles.behind([source]))
     assert "\n" not in str(error.value)
 
 
 def test_checking_outputs_writes_nothing(tmp_path):
-    check_outputs([tmp_path / "report.html"], tmp_path / "new" / "figures", [])
+    check_outputs([tmp_path / "report.html"], tmp_path / "new" / "figures", ProtectedFiles())
     assert not list(tmp_path.iterdir())

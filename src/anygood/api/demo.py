@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from anygood.forks import claim_polars
 from anygood.judging.about import Origin
 from anygood.judging.run import judge_trained
 from anygood.options import parse_options
@@ -13,6 +14,7 @@ NOTE = "These data are simulated: a made-up bakery chain, with a linear model fi
 
 def demo() -> Report:
     """Judge a linear model of a simulated bakery chain's orders."""
+    claim_polars()
     costs = {"cost_over": 0.8, "cost_under": 1.5, "currency": "$"}
     options = parse_options({"target": "loaves", "unit": "loaves", "by": "region", "worst": 5, **costs})
     return judge_trained(bakery_orders(), options, {}, Origin("simulated bakery orders", preface=NOTE))

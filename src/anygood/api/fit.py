@@ -38,6 +38,7 @@ def fit(
     by: NamesOrValues | None = None,
     bands: int | None = None,
     worst: int = 8,
+    show: str | Sequence[str] = (),
     tolerance: float | str | Sequence[float | str] = (),
     unit: str | None = None,
     mute: str | Sequence[str] = (),

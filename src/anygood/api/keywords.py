@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar
 
 from anygood.api.option_table import Option, options_of, other_command
 from anygood.errors import InputError
+from anygood.forks import claim_polars
 from anygood.options import suggestion
 
 P = ParamSpec("P")
@@ -25,6 +26,7 @@ def with_options(function: Callable[P, R]) -> Callable[P, R]:
                 raise InputError(f"{name}= is an option of anygood.{owner}, not of anygood.{command}.")
             if name not in known:
                 raise InputError(f"There is no option {name!r}.{suggestion(name, known)}")
+        claim_polars()
         return function(*arguments, **keywords)
 
     entries = "\n".join(map(_entry, options_of(command)))

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from anygood.errors import InputError
+from anygood.rendering.protected import ProtectedFiles
 from anygood.report import Report
 from anygood.storing.loading import read_result
 
@@ -18,4 +19,4 @@ def load(path: str | os.PathLike[str]) -> Report:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load takes the path of a saved .json report, not a {type(path).__name__}.")
     file = Path(os.path.expanduser(path))  # noqa: PTH111 - Path raises for a name like "~draft.json".
-    return Report(read_result(file), inputs=(file.absolute(),))
+    return Report(read_result(file), inputs=ProtectedFiles.behind([file]))

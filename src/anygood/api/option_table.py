@@ -32,8 +32,8 @@ CHECK = (
     Option("model", None, "a fitted model to predict with, or a list or dict of them; it is never refitted"),
     Option("train", "FILE", "training rows, with or without predictions", "Any table, or just the actual values."),
     Option("model_column", "COLUMN", "names the model, where there is one row for each model and case"),
-    Option("lower", "COLUMN", "the lower end of the model's own interval", VALUES),
-    Option("upper", "COLUMN", "the upper end of that interval", VALUES),
+    Option("lower", "COLUMN", "the lower end of the model's own interval", VALUES, repeats=True),
+    Option("upper", "COLUMN", "the upper end of that interval", VALUES, repeats=True),
     Option("level", "SHARE", "the share of rows that the interval claims to hold", convert=float),
 )
 FIT = (
@@ -55,10 +55,10 @@ FIT = (
 SHARED = {
     "rows": (
         Option("split_column", "COLUMN", "marks each row train or test", VALUES),
-        Option("time", "COLUMN", "orders the rows: a column, several as in day,hr, or none", VALUES),
+        Option("time", "COLUMN", "orders the rows: a column, several as in day,hr, or none", VALUES, repeats=True),
         Option("horizon", "N", "how many periods ahead the predictions were made", convert=int),
         Option("season", "N", "periods in a season (default: from the dates)", convert=int),
-        Option("group", "COLUMN", "rows that belong together; with time, the series", VALUES),
+        Option("group", "COLUMN", "rows that belong together; with time, the series", VALUES, repeats=True),
         Option("weight", "COLUMN", "case weights", VALUES),
         Option("id", "COLUMN", "names a row in the report", VALUES),
     ),
@@ -66,6 +66,7 @@ SHARED = {
         Option("by", "COLUMN", "the error in each category or band", VALUES, repeats=True),
         Option("bands", "N", "bands for a number column (default 3)", convert=int),
         Option("worst", "N", "how many of the worst rows to list (default 8)", convert=int),
+        Option("show", "COLUMN", "more columns to show beside the worst rows", repeats=True),
         Option("tolerance", "SIZE", "the share of rows within 1, or within 10%", repeats=True),
         Option("unit", "TEXT", "the target's unit, such as rides or $"),
         Option("mute", "CODE", "leave a finding out of the report and the verdict", repeats=True),

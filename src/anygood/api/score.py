@@ -11,6 +11,7 @@ import numpy as np
 from anygood.api.types import Values
 from anygood.arrays import Array
 from anygood.errors import InputError
+from anygood.forks import claim_polars
 from anygood.metrics import terms
 from anygood.metrics.catalogue import ABSOLUTE, METRICS, SQUARED
 from anygood.metrics.pairs import ROOMS, Pairs, centre_of
@@ -60,6 +61,9 @@ def score(actual: Values, predicted: Values, weight: Values | None = None) -> Sc
     if not all(type(each) is np.ndarray and each.ndim == 1 and each.shape == shape for each in given.values()):
         from anygood.reading.frames import check_pairing
 
+        # Polars makes an array of a frame, though not of a series, on its own threads.
+        if any(type(each).__module__.startswith("polars.dataframe") for each in given.values()):
+            claim_polars()
         check_pairing(given)
     return _score(*(_numbers(values, name) for name, values in given.items()))
 

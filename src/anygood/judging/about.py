@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from typing import Any
 
 from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.formatting import cell, count, listing, moment
+from anygood.judging.personal import notes_without
+from anygood.judging.shown import asked_for
 from anygood.options import Options
 from anygood.result import About, Excluded, Rows
 from anygood.roles import ORDER, OWN
@@ -26,12 +28,15 @@ class Origin:
     """Where the rows came from, and what reading them skipped or could not read."""
 
     name: str
-    paths: tuple[Path, ...] = ()
+    # The user's tables as they were given, and the files that were read for them.
+    sources: tuple[Any, ...] = ()
     # Said before every other note.
     preface: str | None = None
     notes: tuple[str, ...] = ()
     # The rows that never reached the tally, by reason.
     dropped: Counter[str] = field(default_factory=Counter)
+    # The columns that hold personal details, and that the user gave no role.
+    personal: tuple[str, ...] = ()
 
 
 def row_counts(tally: Tally, training: Training, origin: Origin) -> Rows:
@@ -48,7 +53,7 @@ def describe(tally: Tally, space: SearchSpace, options: Options, training: Train
         first, last = tally.period[0], tally.period[-1]
         subject += f", {moment(roles.time[0], first)}" + (f" to {cell(last)}" if last != first else "")
     notes = [origin.preface] if origin.preface else []
-    notes += [*_notes(tally, space, training, origin), *training.notes, *origin.notes]
+    notes += [*_notes(tally, space, training, origin), *training.notes, *notes_without(origin.notes, origin.personal)]
     method = [*training.method, *_method(tally, space)]
     shown = replace(
         roles, predicted={m: m if c.startswith(OWN) else c for m, c in roles.predicted.items()}, baseline=None
@@ -61,6 +66,7 @@ def describe(tally: Tally, space: SearchSpace, options: Options, training: Train
         currency=options.currency,
         notes=list(dict.fromkeys(notes)),
         method=method,
+        shown=asked_for(options, space.test.rows.columns),
     )
 
 

@@ -1,14 +1,18 @@
 """Puts a report together from a tally."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from anygood.figure_data.collect import with_figures
 from anygood.judging.about import Origin
 from anygood.judging.judge import judge, samples_of
+from anygood.judging.personal import personal_columns, roles_without, with_numbered_labels
 from anygood.judging.scored_rows import scored_rows
+from anygood.measures.sample import Sample
 from anygood.options import Options
+from anygood.rendering.protected import ProtectedFiles
 from anygood.report import Report
 from anygood.tally.tally import Tally
 from anygood.training import Training
@@ -19,9 +23,24 @@ def report_of(
 ) -> Report:
     """`batches` reads the judged table again, for an export of its rows."""
     test, train = samples_of(tally)
+    personal = personal_columns(test.rows, test.roles, options.columns)
+    test, train = _without_people(tally, test, train, personal)
+    origin = replace(origin, personal=tuple(personal))
     result = with_figures(judge(tally, test, train, options, training, origin), test, train)
 
     def rows() -> Iterator[pl.DataFrame]:
         return scored_rows(batches(), result, test, training)
 
-    return Report(result, models=training.models, inputs=origin.paths, scored_rows=rows)
+    return Report(result, models=training.models, inputs=ProtectedFiles.behind(origin.sources), scored_rows=rows)
+
+
+def _without_people(
+    tally: Tally, test: Sample, train: Sample | None, personal: list[str]
+) -> tuple[Sample, Sample | None]:
+    """Take their roles from the personal columns, so that nothing searches them or names a row by them."""
+    tally.plan = replace(tally.plan, roles=roles_without(tally.plan.roles, personal))
+    # A guessed group must still tell its series apart.
+    groups = [name for name in tally.plan.roles.group if name in personal]
+    every = [test] if train is None else [test, train]
+    judged, *trained = (with_numbered_labels(replace(each, plan=tally.plan), groups, every) for each in every)
+    return judged, trained[0] if trained else None

@@ -14,6 +14,7 @@ from anygood.formatting import Unit, listing
 from anygood.judging.about import Origin, describe, row_counts
 from anygood.judging.gather import gather
 from anygood.judging.provenance import recorded
+from anygood.judging.shown import shown_columns
 from anygood.judging.summary import summarise
 from anygood.measures import ranges
 from anygood.measures.breakdown import segment_table, worst_rows
@@ -64,7 +65,7 @@ def judge(
     with np.errstate(all="ignore"), progress() as show:
         for evidence in gather(tally, space, train, training, Unit(options.unit)):
             show(f"Judging {evidence.model}")
-            models[evidence.model] = _judge_model(tally, evidence, options)
+            models[evidence.model] = _judge_model(tally, evidence, options, origin)
         differences = compare(tally.plan, {name: tally.sums[TEST, name] for name in models})
     scores = {name: model.scores for name, model in models.items()}
     decision = decide(tally.plan, scores, differences, training.best, options.domain, Unit(options.currency))
@@ -88,7 +89,7 @@ def judge(
     )
 
 
-def _judge_model(tally: Tally, evidence: Evidence, options: Options) -> ModelResult:
+def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Origin) -> ModelResult:
     name, scores, trained, fit = evidence.model, evidence.scores, evidence.train_scores, evidence.fit
     plan, sums = tally.plan, tally.sums[TEST, name]
     priced = None
@@ -96,6 +97,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options) -> ModelRes
         priced = costs(plan.cost, sums.total(), scores["cost"], plan.rules[0])
     diagnosis = diagnose(evidence, options.mute, has_standard=bool(priced or options.tolerance or options.require))
     at, margin = _ranges(evidence, options)
+    shown = shown_columns(plan.roles, diagnosis.findings, options, evidence.test.rows.columns, origin.personal)
     model = ModelResult(
         metrics=({TRAIN: trained} if trained else {}) | {TEST if plan.roles.split else "all": scores},
         verdict=diagnosis.verdict,
@@ -104,7 +106,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options) -> ModelRes
         checks=diagnosis.checks,
         gap=train_test_gap(trained["rmse"], scores["rmse"]) if trained else None,
         baselines=evidence.baselines,
-        worst=worst_rows(plan, name, tally.worst[name].rows(), options.worst),
+        worst=worst_rows(plan, name, tally.worst[name].rows(), options.worst, shown),
         segments={
             each.name: segment_table(plan, tally.segments[name, each.name], banded=each.edges is not None)
             for each in plan.segmenters

@@ -2,20 +2,21 @@
 
 import math
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
 from anygood.options import Columns, Options
+from anygood.reading.names import matches
 
 TABLES = ("data", "train")
 COLUMNS = {"target", *(part.name for part in fields(Columns))}
 VALUES = "(values)"
 
 
-def recorded(options: Options, columns: Collection[str]) -> dict[str, Any]:
+def recorded(options: Options, columns: Sequence[str]) -> dict[str, Any]:
     """`columns` are the table's, by which a list of names is told from a list of labels."""
     given = {name: value for name, value in options.given.items() if value is not None and not _is_empty(value)}
     return {name: _recorded(name, value, columns) for name, value in given.items()}
@@ -25,14 +26,20 @@ def _is_empty(value: Any) -> bool:
     return isinstance(value, list | tuple) and not value
 
 
-def _recorded(name: str, value: Any, columns: Collection[str]) -> Any:
+def _recorded(name: str, value: Any, columns: Sequence[str]) -> Any:
     if name in TABLES:
         # A folder's path often holds the user's name.
         return Path(value).name if isinstance(value, str | os.PathLike) else VALUES
     if name in COLUMNS and not isinstance(value, str | Real):
-        names = isinstance(value, list | tuple) and all(isinstance(item, str) and item in columns for item in value)
+        names = isinstance(value, list | tuple) and all(_names_columns(item, columns) for item in value)
         return list(value) if names else VALUES
     return _plain(value)
+
+
+def _names_columns(item: Any, columns: Sequence[str]) -> bool:
+    if not isinstance(item, str):
+        return False
+    return item == "none" or bool(matches(item, columns)) or all(matches(part, columns) for part in item.split(","))
 
 
 def _plain(value: Any) -> Any:

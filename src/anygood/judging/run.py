@@ -7,6 +7,8 @@ from typing import Any
 from anygood.errors import InputError
 from anygood.judging.about import Origin
 from anygood.judging.assemble import report_of
+from anygood.judging.personal import personal_columns, roles_without
+from anygood.judging.shown import check_show
 from anygood.options import Options
 from anygood.reading import Input, Table, read_predictions, read_training
 from anygood.report import Report
@@ -19,22 +21,29 @@ from anygood.training import Training
 
 def judge_predictions(data: Any, train: Any, model: Any, options: Options) -> Report:
     given = read_predictions(data, options, train, model_given=model is not None)
+    check_show(options, given.table.head.columns)
     if model is None:
-        return _report(given, options, Training())
+        return _report(given, options, Training(), (data, train))
     from anygood.judging.predict import with_fitted
 
     predictions, training = with_fitted(given, model, data, train)
-    return _report(predictions, options, training)
+    return _report(predictions, options, training, (data, train))
 
 
 def judge_trained(data: Any, options: Options, how: dict[str, Any], origin: Origin | None = None) -> Report:
     from anygood.judging.predict import with_trained
 
-    predictions, training = with_trained(read_training(data, options), options, how)
-    return _report(predictions, options, training, origin)
+    given = read_training(data, options)
+    check_show(options, given.table.head.columns)
+    # A model keeps the labels of its features, and its equation spells them out.
+    personal = personal_columns(given.table.head, given.roles, options.columns)
+    predictions, training = with_trained(replace(given, roles=roles_without(given.roles, personal)), options, how)
+    return _report(predictions, options, training, (data,), origin)
 
 
-def _report(given: Input, options: Options, training: Training, origin: Origin | None = None) -> Report:
+def _report(
+    given: Input, options: Options, training: Training, sources: tuple[Any, ...], origin: Origin | None = None
+) -> Report:
     roles = _in_order(given.roles, options)
     if given.train is not None:
         roles = replace(roles, split=True)
@@ -45,14 +54,14 @@ def _report(given: Input, options: Options, training: Training, origin: Origin |
         tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
         table, train = reducer.table, reducer.train
         if not reducer.retyped:
-            return report_of(tally, options, training, origin or _origin(table, train), table.batches)
+            return report_of(tally, options, training, origin or _origin(table, train, sources), table.batches)
 
 
-def _origin(judged: Table, train: Table | None) -> Origin:
+def _origin(judged: Table, train: Table | None, sources: tuple[Any, ...]) -> Origin:
     tables = [judged] if train is None else [judged, train]
     return Origin(
         name=judged.name,
-        paths=tuple(path for table in tables for path in table.paths),
+        sources=(*sources, *(path for table in tables for path in table.paths)),
         notes=tuple(note for table in tables for note in table.notes),
         dropped=sum((Counter(table.dropped) for table in tables), Counter()),
     )

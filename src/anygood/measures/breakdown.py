@@ -9,7 +9,7 @@ from anygood.formatting import cell, span
 from anygood.metrics.pairs import Pairs
 from anygood.metrics.terms import zero_actual
 from anygood.result import Miss, Segment
-from anygood.roles import OWN, ROW
+from anygood.roles import ROW
 from anygood.tally.bottom_k import KEY
 from anygood.tally.plan import SEGMENT_METRICS, Plan
 from anygood.tally.segments import SegmentSums
@@ -38,18 +38,17 @@ def _label(value: Any) -> str:
     return cell(value) if not isinstance(value, float) or value.is_integer() else repr(value)
 
 
-def worst_rows(plan: Plan, model: str, rows: pl.DataFrame, most: int) -> list[Miss]:
+def worst_rows(plan: Plan, model: str, rows: pl.DataFrame, most: int, shown: list[str]) -> list[Miss]:
     roles, rows = plan.roles, rows.sort(KEY, ROW).head(most)
     pairs = Pairs.of(rows[roles.actual].to_numpy(), rows[roles.predicted[model]].to_numpy(), rows)
     costs = plan.cost(pairs) if plan.cost else None
-    answers = {roles.actual, *roles.predicted.values()}
     return [
         Miss(
             row=row[ROW] if plan.numbered else None,
             actual=float(pairs.actual[place]),
             predicted=float(pairs.predicted[place]),
             error=float(pairs.error[place]),
-            columns={name: value for name, value in row.items() if name not in answers and not name.startswith(OWN)},
+            columns={name: row[name] for name in shown},
             id=row[roles.id] if roles.id else None,
             cost=None if costs is None else float(costs[place]),
         )

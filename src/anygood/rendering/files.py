@@ -9,14 +9,14 @@ from tempfile import TemporaryDirectory
 
 from anygood.errors import InputError
 from anygood.formatting import listing
+from anygood.rendering.protected import ProtectedFiles, real_path
 
 Place = str | os.PathLike[str]
 SUFFIXES = (".html", ".md", ".json", ".csv", ".parquet")
 
 
-def check_outputs(paths: Iterable[Place], figures_dir: Place | None = None, inputs: Iterable[Place] = ()) -> None:
+def check_outputs(paths: Iterable[Place], figures_dir: Place | None, inputs: ProtectedFiles) -> None:
     """Raise `InputError` for an output of an unknown kind, in a place that cannot be written, or that is an input."""
-    inputs = list(inputs)
     for path in map(Path, paths):
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"Cannot tell what to write to {str(path)!r}. End it in {listing(SUFFIXES, last='or')}.")
@@ -24,18 +24,18 @@ def check_outputs(paths: Iterable[Place], figures_dir: Place | None = None, inpu
             _target(path, inputs)
     if figures_dir is not None:
         with _explained(figures_dir):
-            folder = _real(figures_dir)
+            folder = real_path(figures_dir)
             _check_folder(figures_dir, next(place for place in (folder, *folder.parents) if place.exists()))
 
 
 def make_folder(path: Place) -> Path:
     with _explained(path):
-        _real(path).mkdir(parents=True, exist_ok=True)
+        real_path(path).mkdir(parents=True, exist_ok=True)
     return Path(path).expanduser()
 
 
 @contextmanager
-def replacing(path: Place, inputs: Iterable[Place]) -> Iterator[Path]:
+def replacing(path: Place, inputs: ProtectedFiles) -> Iterator[Path]:
     """Give a draft to write, which takes the place of `path` once it is complete."""
     with _explained(path):
         target = _target(path, inputs)
@@ -47,14 +47,10 @@ def replacing(path: Place, inputs: Iterable[Place]) -> Iterator[Path]:
             draft.replace(target)
 
 
-def _real(path: Place) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path raises for a name like "~draft.md".
-
-
-def _target(path: Place, inputs: Iterable[Place]) -> Path:
-    target = _real(path)
+def _target(path: Place, inputs: ProtectedFiles) -> Path:
+    target = real_path(path)
     if target.exists():
-        if any(source.exists() and target.samefile(source) for source in map(_real, inputs)):
+        if inputs.include(target):
             raise InputError(f"{str(path)!r} is an input, and writing it would destroy your data. Choose another name.")
         if not target.is_file() or not os.access(target, os.W_OK):
             raise InputError(f"Cannot write {str(path)!r}: it is not a file that you may replace. Choose another name.")

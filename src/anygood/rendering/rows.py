@@ -1,8 +1,11 @@
 """Writes scored rows to CSV or Parquet, one batch at a time."""
 
+import re
 from collections.abc import Iterator
-from itertools import chain
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, takewhile
 from pathlib import Path
+from threading import Event
 
 import polars as pl
 from polars.io.plugins import register_io_source
@@ -32,5 +35,16 @@ def _guarded(column: pl.Series) -> pl.Series:
 
 
 def write_parquet(batches: Iterator[pl.DataFrame], path: Path) -> None:
-    first = next(batches)
-    register_io_source(lambda *_: chain([first], batches), schema=first.schema).sink_parquet(path)
+    first, stopped = next(batches), Event()
+    wanted = takewhile(lambda _: not stopped.is_set(), chain([first], batches))
+    rows = register_io_source(lambda *_: wanted, schema=first.schema)
+    # Python sees no signal while its main thread is inside Polars, so that thread only waits.
+    with ThreadPoolExecutor(1) as writer:
+        try:
+            writer.submit(rows.sink_parquet, path).result()
+        except pl.exceptions.ComputeError as error:
+            if failed_write := re.search("IO error: (.*)", str(error)):
+                raise OSError(failed_write[1]) from error
+            raise
+        finally:
+            stopped.set()

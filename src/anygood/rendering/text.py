@@ -7,11 +7,20 @@ import textwrap
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # Latin letters and the report's own signs take one cell each, which spares most runs the import of wcwidth.
 _ONE_CELL_EACH = re.compile("[\x00-\u02ff−…≤€]*")
+# The report's own signs, for a terminal that lacks them.
+_PLAIN_SIGNS = {"−": "-", "–": "-", "×": "x", "²": "2", "…": "...", "≤": "<=", "≥": ">=", "±": "+/-"}
 
 
 def visible(text: str) -> str:
     """Spell out the characters that a terminal or a browser would act on."""
     return _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def encodable(text: str, encoding: str | None) -> str:
+    """Spell a text in the letters that an encoding has. A stream with no encoding takes any."""
+    encoding = encoding or "utf-8"
+    lacking = {sign: plain for sign, plain in _PLAIN_SIGNS.items() if not sign.encode(encoding, "ignore")}
+    return text.translate(str.maketrans(lacking)).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def capitalised(text: str) -> str:

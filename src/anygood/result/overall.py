@@ -71,6 +71,8 @@ class About:
     # For the first screen: the columns used, and whatever was left out, guessed or sampled.
     notes: list[str]
     method: list[str]
+    # The columns that the user asked to see beside the worst rows.
+    shown: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,9 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import RLock
 
-import matplotlib
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -30,15 +31,15 @@ X_LABEL_OVERHANG = 16
 TITLE_INSET = 6
 # The width of a letter as a share of its size, in the widest font that a browser is likely to choose.
 LETTER = 0.64
+# All threads share Matplotlib's settings and the warning filters, so one draws at a time.
+DRAWING = RLock()
 
 
 @contextmanager
 def own_settings(salt: str) -> Iterator[None]:
     """Draw with Matplotlib's defaults, and then put the user's settings back."""
     ours = {"svg.fonttype": "none", "svg.hashsalt": salt, "font.family": style.FONT}
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(ours)  # type: ignore[arg-type]
+    with DRAWING, matplotlib.style.context(["default", ours]), warnings.catch_warnings():
         # In SVG the letters stay text, which the viewer sets in its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield

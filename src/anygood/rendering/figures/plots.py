@@ -8,7 +8,7 @@ from anygood.errors import InputError
 from anygood.options import one_of
 from anygood.rendering.elements import Slot
 from anygood.rendering.figures import style
-from anygood.rendering.figures.canvas import EDGE, LEGEND_ROOM, draw_on, inches, title_lines
+from anygood.rendering.figures.canvas import DRAWING, EDGE, LEGEND_ROOM, draw_on, inches, title_lines
 from anygood.rendering.figures.catalogue import chart_for
 from anygood.rendering.figures.chart import ModelView
 from anygood.result import Result
@@ -34,15 +34,19 @@ class Plot:
         if not (chart := chart_for(view, Slot(self.name, column))):
             raise InputError(f"The figure {self.name} does not apply to this report. It needs {self.needs}.")
         title = title_lines(chart)
-        if ax is None:
-            # Importing pyplot starts a backend, which only a figure of the user's own calls for.
-            from matplotlib import pyplot
+        with DRAWING:
+            if ax is None:
+                # Importing pyplot starts a backend, which only a figure of the user's own calls for.
+                from matplotlib import pyplot
 
-            width, height = inches(chart, title)
-            ax = pyplot.figure(figsize=(ENLARGEMENT * width, ENLARGEMENT * height), layout="constrained").add_subplot()
-        draw_on(ax, chart)
-        text = "\n".join(title)
-        ax.set_title(text, loc="left", size=11, pad=LEGEND_ROOM if ax.get_legend() else EDGE, **style.lettering(text))
+                width, height = inches(chart, title)
+                size = ENLARGEMENT * width, ENLARGEMENT * height
+                ax = pyplot.figure(figsize=size, layout="constrained").add_subplot()
+            draw_on(ax, chart)
+            text = "\n".join(title)
+            ax.set_title(
+                text, loc="left", size=11, pad=LEGEND_ROOM if ax.get_legend() else EDGE, **style.lettering(text)
+            )
         return ax
 
 

@@ -73,13 +73,14 @@ def worst(model: ModelResult, about: About, most: int) -> list[Element]:
     ]
     if misses[0].cost is not None:
         columns.append(_numbers("Cost", [each.cost for each in misses]))
+    columns += [_users_column(name, misses) for name in about.shown if name != roles.id]
     wanted = dict.fromkeys((*roles.time, *roles.group, *roles.by, *roles.features, *misses[0].columns))
-    others = [name for name in wanted if name in misses[0].columns and name != roles.id]
+    others = [name for name in wanted if name in misses[0].columns and name not in (roles.id, *about.shown)]
     spare = [_users_column(name, misses) for name in others[:MAX_OTHER_COLUMNS]]
     if len(model.worst) > most:
         notes.append(f"These are the first {most:,} of {len(model.worst):,}.")
     if len(model.worst) > most or len(spare) < len(others):
-        notes.append("The JSON has these rows in full.")
+        notes.append("The JSON has the rest.")
     return with_notes(TextTable(columns + spare, spare=len(spare)), [" ".join(notes)] if notes else [])
 
 
