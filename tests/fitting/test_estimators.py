@@ -1,24 +1,19 @@
-"""The user's own estimators, fitted here or already."""
+"""The user's own estimators, fitted here."""
 
 import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor, Ridge
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from anygood.errors import InputError
-from anygood.fitting import describe_fitted, features_of, predict_with
-from anygood.roles import Roles
-
-ROLES = Roles("y", features=("a", "b", "kind"))
 
 
 def pipeline():
@@ -88,50 +83,3 @@ def test_an_estimator_that_fails_only_in_the_folds_is_still_judged(fit, table):
 def test_bad_estimators(fit, table, options, message):
     with pytest.raises(InputError, match=message):
         fit(table, **options)
-
-
-def test_a_fitted_model_gets_its_own_columns_and_is_not_refitted(table, monkeypatch):
-    x = table.select("kind", "b", "a").to_pandas()
-    model = pipeline().fit(x[:100], table["y"][:100].to_numpy())
-    monkeypatch.setattr(Ridge, "fit", None)
-    assert features_of(model, table, ROLES) == ("kind", "b", "a")
-    assert predict_with(model, table, ROLES) == pytest.approx(model.predict(x))
-    assert not describe_fitted(model, ("kind", "b", "a")).flexible
-
-
-def test_a_fitted_model_sees_the_users_frame_as_it_was(table):
-    original = table.to_pandas().rename(columns={"kind": " kind"})
-    original[" kind"] = pd.Categorical(" " + original[" kind"])
-    model = pipeline().fit(original.drop(columns="y"), original["y"])
-    assert predict_with(model, table, ROLES, original) == pytest.approx(model.predict(original.drop(columns="y")))
-
-
-def test_models_without_column_names(fit, predicted, table):
-    x, roles = table.select("a", "b").to_numpy(), Roles("y", features=("a", "b"))
-    model = LinearRegression().fit(x, table.select("y").to_numpy())
-    for original in (None, x, table.to_pandas()):
-        assert predict_with(model, table, roles, original) == pytest.approx(model.predict(x)[:, 0])
-    wanted = {"intercept": model.intercept_[0], "a": model.coef_[0, 0], "b": model.coef_[0, 1]}
-    assert describe_fitted(model, ("a", "b")).coefficients == wanted
-    assert describe_fitted(PoissonRegressor().fit(x, x[:, 1]), ("a", "b")).coefficients is None
-
-    class Rule:
-        def predict(self, rows):
-            return 2 * rows["a"]
-
-    assert predict_with(Rule(), table, ROLES) == pytest.approx(2 * x[:, 0])
-    ours = fit(table)
-    assert predict_with(ours.training.models["linear"], table, ROLES) == pytest.approx(predicted(ours))
-
-
-def test_bad_fitted_models(table):
-    x = table.select("a", "b").to_pandas()
-    for model, message in [
-        (pipeline(), "Pipeline is not fitted"),
-        ("linear", "takes a fitted model"),
-        (Ridge().fit(x.rename(columns={"a": "age"}), x["b"]), "needs 'age'"),
-        (Ridge().fit(x, x), r"shape \(200, 2\) where \(200,\)"),
-        (Ridge().fit(np.eye(5), np.arange(5)), "5 unnamed columns"),
-    ]:
-        with pytest.raises(InputError, match=message):
-            predict_with(model, table, ROLES)

@@ -1,5 +1,6 @@
 """Rows of a typed table as NumPy arrays, so that each of many fits costs no table work."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from anygood.errors import InputError
+from anygood.fitting.given import GivenRows
 from anygood.roles import Roles
 
 Floats = NDArray[np.float64]
@@ -30,6 +32,7 @@ class ColumnCache:
 
     frame: pl.DataFrame
     roles: Roles
+    given: GivenRows
     _numbers: dict[str, Floats] = field(default_factory=dict)
     _levels: dict[tuple[str, str | None], tuple[NDArray[Any], dict[str, int]]] = field(default_factory=dict)
 
@@ -82,6 +85,9 @@ class Cases:
     def numbers(self, name: str) -> Floats:
         return self.source.numbers(name)[self.rows]
 
+    def given(self, names: Sequence[str]) -> GivenRows:
+        return self.source.given.part(self.rows, names)
+
     @cached_property
     def actual(self) -> Floats:
         return self.numbers(self.source.roles.actual)
@@ -106,8 +112,8 @@ class Cases:
         return 0.0 if np.ptp(self.actual) == 0 else self.rmse(self.mean(self.actual))
 
 
-def every_row(frame: pl.DataFrame, roles: Roles) -> Cases:
-    return Cases(ColumnCache(frame, roles), np.arange(frame.height))
+def every_row(frame: pl.DataFrame, roles: Roles, given: GivenRows | None = None) -> Cases:
+    return Cases(ColumnCache(frame, roles, given or GivenRows(frame)), np.arange(frame.height))
 
 
 def joined(parts: list[Cases]) -> Cases:

@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any, Literal
 
 import numpy as np
-import polars as pl
 
 from anygood.errors import InputError
 from anygood.fitting.cases import Cases, Floats
+from anygood.fitting.column_types import table_like
 from anygood.fitting.encoding import UNSEEN, Encoding, learn_encoding
+from anygood.fitting.given import as_table, take
+from anygood.fitting.regressors import check_regressor
+from anygood.fitting.table_form import needs_table, training_table
+from anygood.fitting.weights import fit_weighted
+from anygood.fitting.wrappers import steps_of
 
 # An estimator gets the whole encoded array at once, and this many cells take 1.6 GB.
 MAX_CELLS = 200_000_000
@@ -21,8 +25,6 @@ USUAL_LEAF_ROWS = 20
 MIN_LEAVES = 20
 # A leaf of one row would only recall it.
 MIN_LEAF_ROWS = 2
-# Steps that pick or encode columns themselves, and so need the table as it is.
-TABLE_STEPS = {"ColumnTransformer", "FunctionTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder"}
 # Steps that leave a linear model as rigid as it was.
 RIGID_STEPS = {"Pipeline", "ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "SimpleImputer"}
 
@@ -36,8 +38,12 @@ class Estimated:
     encoding: Encoding
     form: Literal["table", "indicators", "codes"]
     fills: bool = False
+    # The training table without its rows. A model from the first release has none, and takes its columns as read.
+    template: Any = None
 
     def inputs(self, cases: Cases) -> Any:
+        if self.template is not None:
+            return table_like(self.template, cases.given(self.features), self.features)
         if self.form == "table":
             return as_table(cases.source.frame.select(self.features)[cases.rows])
         lines = [number.values(cases, self.fills) for number in self.encoding.numbers]
@@ -63,13 +69,16 @@ def fit_boosting(cases: Cases, features: tuple[str, ...], encoding: Encoding, se
         early_stopping=False,
         random_state=seed,
     )
-    return _fitted(Estimated(estimator=estimator, features=features, encoding=encoding, form="codes"), cases)
+    model = Estimated(estimator=estimator, features=features, encoding=encoding, form="codes")
+    return _fitted(model, cases, model.inputs(cases))
 
 
 def fit_estimator(cases: Cases, features: tuple[str, ...], given: Any, seed: int) -> Estimated:
     estimator = _seeded_copy(given, seed)
-    if any(_needs_table(step) for step in steps_of(estimator)):
-        return _fitted(Estimated(estimator=estimator, features=features, encoding=Encoding(), form="table"), cases)
+    if needs_table(estimator, cases.source.given, features):
+        table = training_table(estimator, cases.given(features), features)
+        model = Estimated(estimator, features, Encoding(), form="table", template=take(table, []))
+        return _fitted(model, cases, table)
     encoding = learn_encoding(cases, features)
     if cases.source.frame.height * (len(encoding.numbers) + len(encoding.indicator_names)) > MAX_CELLS:
         raise InputError(
@@ -77,7 +86,7 @@ def fit_estimator(cases: Cases, features: tuple[str, ...], given: Any, seed: int
         )
     fills = not _takes_missing_values(estimator)
     model = Estimated(estimator=estimator, features=features, encoding=encoding, form="indicators", fills=fills)
-    return _fitted(model, cases)
+    return _fitted(model, cases, model.inputs(cases))
 
 
 def _seeded_copy(given: Any, seed: int) -> Any:
@@ -99,12 +108,6 @@ def _takes_missing_values(estimator: Any) -> bool:
     return len(steps) == 1 and hasattr(estimator, "__sklearn_tags__") and get_tags(estimator).input_tags.allow_nan
 
 
-def steps_of(estimator: Any) -> list[Any]:
-    """List an estimator and all those inside it."""
-    inner = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
-    return [estimator, *(step for step in inner if hasattr(step, "fit"))]
-
-
 def is_flexible(estimator: Any) -> bool:
     names = [(type(step).__module__, type(step).__name__) for step in steps_of(estimator)]
     return not all(
@@ -119,25 +122,6 @@ def linear_weights(estimator: Any) -> Floats | None:
     if not module.startswith("sklearn.linear_model") or "_glm" in module or not hasattr(estimator, "coef_"):
         return None
     return np.concatenate([np.ravel(estimator.intercept_), np.ravel(estimator.coef_)]).astype(np.float64)
-
-
-def check_regressor(estimator: Any) -> None:
-    if isinstance(estimator, type):
-        raise InputError(f"model takes an estimator, not its class. Write {estimator.__name__}().")
-    if not hasattr(estimator, "predict"):
-        raise InputError(f"model takes an estimator with a predict method, not {type(estimator).__name__}.")
-    _, last = _last_step(estimator)
-    if any(kind.__name__ == "ClassifierMixin" for kind in type(last).__mro__):
-        raise InputError(f"{type(last).__name__} is a classifier. Give a regressor.")
-
-
-def as_table(frame: pl.DataFrame) -> Any:
-    """Give the kind of frame that a pipeline was written for: pandas, unless the user does without it."""
-    if find_spec("pandas") is None:
-        return frame
-    import pandas as pd
-
-    return pd.DataFrame({column.name: column.to_numpy(writable=True) for column in frame})
 
 
 def predictions(estimator: Any, inputs: Any, rows: int) -> Floats:
@@ -158,37 +142,18 @@ def blamed_on(thing: Any, failure: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (ValueError, TypeError, KeyError, IndexError, AttributeError) as error:
+    except Exception as error:
+        # LightGBM, CatBoost, patsy and Polars each have their own kind of error.
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise InputError(f"{type(thing).__name__} {failure}: {reason}") from error
 
 
-def _fitted(model: Estimated, cases: Cases) -> Estimated:
-    weights = {}
-    if cases.source.roles.weight:
-        from sklearn.utils.validation import has_fit_parameter
-
-        prefix, last = _last_step(model.estimator)
-        # Searches and wrappers pass on whatever keywords they get.
-        if not any(has_fit_parameter(last, name) for name in ("sample_weight", "params", "fit_params", "kwargs")):
-            raise InputError(
-                f"{type(last).__name__} cannot train with weights. Leave out --weight or change the model."
-            )
-        weights = {f"{prefix}sample_weight": cases.weight}
+def _fitted(model: Estimated, cases: Cases, inputs: Any) -> Estimated:
     with blamed_on(model.estimator, "could not be fitted"):
-        model.estimator.fit(model.inputs(cases), cases.actual.copy(), **weights)
+        if cases.source.roles.weight:
+            fit_weighted(model.estimator, inputs, cases.actual.copy(), cases.weight)
+        else:
+            model.estimator.fit(inputs, cases.actual.copy())
+    # A search may have put a classifier in the regressor's place.
+    check_regressor(model.estimator)
     return model
-
-
-def _last_step(estimator: Any) -> tuple[str, Any]:
-    """Give the prefix that routes a keyword to a pipeline's last step, and that step."""
-    prefix = ""
-    while type(estimator).__name__ == "Pipeline":
-        name, estimator = estimator.steps[-1]
-        prefix += f"{name}__"
-    return prefix, estimator
-
-
-def _needs_table(step: Any) -> bool:
-    foreign = not type(step).__module__.startswith("sklearn.")
-    return type(step).__name__ in TABLE_STEPS or (foreign and hasattr(step, "transform"))

@@ -1,7 +1,7 @@
 """The kinds of model, before and after fitting."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -11,8 +11,10 @@ from anygood.errors import InputError
 from anygood.fitting.basis import learn_basis
 from anygood.fitting.cases import Cases, Floats, every_row
 from anygood.fitting.encoding import learn_encoding
-from anygood.fitting.estimators import Estimated, check_regressor, fit_boosting, fit_estimator
+from anygood.fitting.estimators import Estimated, fit_boosting, fit_estimator
+from anygood.fitting.given import GivenRows, new_rows
 from anygood.fitting.least_squares import LeastSquares, fit_least_squares
+from anygood.fitting.regressors import check_regressor
 from anygood.formatting import listing
 from anygood.options import suggestion
 from anygood.reading import read_frame
@@ -103,9 +105,12 @@ class Model:
                     f"The array has shape {data.shape}. Give one column each for {listing(self.features)}."
                 )
             data = dict(zip(self.features, data.T, strict=True))
-        return self.predict_typed(read_frame(data, like=self.schema))
+        if isinstance(self.engine, Estimated) and self.engine.template is not None:
+            return self.predict_given(new_rows(data, self.schema))
+        return self.predict_given(GivenRows(read_frame(data, like=self.schema)))
 
-    def predict_typed(self, frame: pl.DataFrame) -> Floats:
+    def predict_given(self, rows: GivenRows) -> Floats:
+        frame = rows.typed
         require_columns(self.features, frame.columns)
         if not frame.height:
             return np.empty(0)
@@ -115,7 +120,7 @@ class Model:
         # A column of blanks alone has no type of its own.
         frame = frame.cast({name: pl.Datetime for name in dates if not frame[name].dtype.is_temporal()})
         with np.errstate(over="ignore", invalid="ignore"):
-            return self.engine.predict(every_row(frame, Roles(actual="")))
+            return self.engine.predict(every_row(frame, Roles(actual=""), replace(rows, typed=frame)))
 
 
 def require_columns(needed: tuple[str, ...], available: list[str]) -> None:

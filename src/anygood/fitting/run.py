@@ -15,6 +15,7 @@ from anygood.errors import InputError
 from anygood.fitting.candidates import candidates, feature_sets
 from anygood.fitting.cases import Cases, Floats, Index, every_row, joined
 from anygood.fitting.description import column_notes, describe, identifier_notes
+from anygood.fitting.given import GivenRows
 from anygood.fitting.ladder import with_ladder
 from anygood.fitting.learners import Engine, Learner, Model
 from anygood.fitting.least_squares import LeastSquares
@@ -80,13 +81,14 @@ def fit_models(
     gap: int = 0,
     cv: Any = None,
     loss: LossFunction | None = None,
+    given: GivenRows | None = None,
 ) -> Predictions:
     """Fit each model on the training rows and predict every row.
 
     `loss` takes rows and their predictions and gives each row's cost. It replaces the squared error in choosing
-    `best` and in `auto`.
+    `best` and in `auto`. `given` holds the same rows untouched, for an estimator that takes the table.
     """
-    everything = every_row(frame, roles)
+    everything = every_row(frame, roles, given)
     plan = plan_split(everything, test_size=test_size, seed=seed, split=split, gap=gap, cv=cv)
     held_out = roles.group if plan.scheme == "group" else ()
     learners = candidates(model, feature_sets(features, roles, frame.columns, held_out))

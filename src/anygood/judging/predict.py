@@ -1,13 +1,13 @@
 """Adds predictions to an input: by training models, or with the user's fitted ones."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
 from anygood.errors import InputError
-from anygood.fitting import describe_fitted, features_of, fit_models, predict_with
+from anygood.fitting import GivenRows, fit_models, given_rows, match_columns
 from anygood.judging.training_loss import training_loss
 from anygood.options import Options
 from anygood.reading import Input, MemoryTable
@@ -15,39 +15,51 @@ from anygood.roles import OWN
 from anygood.training import Training
 
 
-def with_trained(given: Input, options: Options, how: dict[str, Any]) -> tuple[Input, Training]:
+def with_trained(given: Input, options: Options, how: dict[str, Any], data: Any) -> tuple[Input, Training]:
+    """`data` is the user's own object, which their estimator may need to see untouched."""
     table = given.table.in_memory()
-    made = fit_models(table.frame, given.roles, loss=training_loss(given.roles, options), **how)
+    has_estimator = any(hasattr(each, "predict") for each in _listed(how.get("model")))
+    rows = given_rows(data, given.table, table) if has_estimator else None
+    made = fit_models(table.frame, given.roles, loss=training_loss(given.roles, options), given=rows, **how)
     return Input(table.holding(made.frame), made.roles), made.training
 
 
 def with_fitted(given: Input, model: Any, data: Any, train: Any) -> tuple[Input, Training]:
-    """`data` and `train` are the user's own objects, which a pipeline may need to see untouched."""
+    """`data` and `train` are the user's own objects, which a model sees untouched."""
     models = _named(model)
     if clash := models.keys() & given.roles.predicted.keys():
         raise InputError(f"{min(clash)!r} names both a model and a column of predictions. Rename one.")
     roles, columns = given.roles, {name: f"{OWN}fitted {name}" for name in models}
     table = given.table.in_memory()
-    features = {name: features_of(each, table.head, roles) for name, each in models.items()}
+    rows = given_rows(data, given.table, table)
+    matched = {name: match_columns(each, rows, roles) for name, each in models.items()}
 
-    def with_predictions(rows: MemoryTable, original: Any, names: Iterable[str]) -> MemoryTable:
-        added = [pl.Series(columns[name], predict_with(models[name], rows.frame, roles, original)) for name in names]
-        return rows.holding(rows.frame.with_columns(added))
+    def with_predictions(table: MemoryTable, rows: GivenRows) -> MemoryTable:
+        able = {name: each for name, each in matched.items() if set(each.features) <= set(table.frame.columns)}
+        added = [pl.Series(columns[name], each.predict(rows)) for name, each in able.items()]
+        return table.holding(table.frame.with_columns(added))
 
-    judged, trained = with_predictions(table, data, models), None
+    judged, trained = with_predictions(table, rows), None
     if given.train is not None:
-        able = [name for name in models if set(features[name]) <= set(given.train.head.columns)]
-        trained = with_predictions(given.train.in_memory(), train, able)
-    fits = {name: describe_fitted(each, features[name]) for name, each in models.items()}
+        trained = given.train.in_memory()
+        trained = with_predictions(trained, given_rows(train, given.train, trained))
     predictions = Input(table=judged, roles=replace(roles, predicted=roles.predicted | columns), train=trained)
-    return predictions, Training(fits=fits, models=models)
+    fits = {name: each.describe() for name, each in matched.items()}
+    notes = list(dict.fromkeys(each.order_note for each in matched.values() if each.order_assumed))
+    return predictions, Training(fits=fits, models=models, notes=notes)
+
+
+def _listed(model: Any) -> list[Any]:
+    if isinstance(model, Mapping):
+        return list(model.values())
+    return list(model) if isinstance(model, list | tuple) else [model]
 
 
 def _named(model: Any) -> dict[str, Any]:
-    if isinstance(model, dict):
+    if isinstance(model, Mapping):
         named = {str(name): each for name, each in model.items()}
     else:
-        models = list(model) if isinstance(model, list | tuple) else [model]
+        models = _listed(model)
         kinds = [type(each).__name__ for each in models]
         named = {
             kind if kinds.count(kind) == 1 else f"{kind} {place}": each

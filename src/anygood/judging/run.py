@@ -37,7 +37,8 @@ def judge_trained(data: Any, options: Options, how: dict[str, Any], origin: Orig
     check_show(options, given.table.head.columns)
     # A model keeps the labels of its features, and its equation spells them out.
     personal = personal_columns(given.table.head, given.roles, options.columns)
-    predictions, training = with_trained(replace(given, roles=roles_without(given.roles, personal)), options, how)
+    given = replace(given, roles=roles_without(given.roles, personal))
+    predictions, training = with_trained(given, options, how, data)
     return _report(predictions, options, training, (data,), origin)
 
 
