@@ -1,6 +1,6 @@
 import shutil
 import sys
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -105,3 +105,77 @@ def test_bad_input_on_an_executor_is_an_input_error(spark, table):
         anygood.check(frame, actual="y", predicted="p", weight="w")
     with pytest.raises(anygood.InputError, match="Cast it"):
         anygood.check(frame.withColumn("p", frame["p"].cast("string")), actual="y", predicted="p")
+
+
+def persisted(spark):
+    return len(spark.sparkContext._jsc.getPersistentRDDs())
+
+
+def test_a_query_that_may_change_is_run_once_and_released(spark, tmp_path):
+    def draw(batches):
+        import pyarrow as pa
+
+        with (tmp_path / "runs").open("a") as runs:
+            runs.write("x")
+        y = np.random.default_rng().uniform(1, 2, sum(batch.num_rows for batch in batches))
+        np.save(tmp_path / "y.npy", y)
+        yield pa.RecordBatch.from_pydict({"y": y, "p": 2 * y})
+
+    query = spark.range(0, 300, 1, 1).mapInArrow(draw, "y double, p double")
+    report = anygood.check(query, actual="y", predicted="p", cost_over=1, cost_under=3)
+    assert (tmp_path / "runs").read_text() == "x"
+    assert values(report)["mae"] == pytest.approx(np.load(tmp_path / "y.npy").mean())
+    assert persisted(spark) == 0
+    with pytest.raises(anygood.InputError):
+        anygood.check(query, actual="absent", predicted="p")
+    assert persisted(spark) == 0
+
+
+def test_only_a_query_that_may_change_is_persisted(spark, tmp_path):
+    from pyspark.sql import functions
+
+    from anygood.api.spark_query import run_once
+
+    spark.range(20).write.parquet(str(tmp_path / "rows"))
+    rows = spark.read.parquet(str(tmp_path / "rows"))
+    changing = [rows.withColumn("r", functions.rand()), rows.sample(0.5), rows.limit(5)]
+    for query in [rows, rows.where("id > 3").selectExpr("id * 2"), *changing]:
+        with run_once(query) as held:
+            plan = held.frame.select("c0")._jdf.queryExecution().optimizedPlan().toString()
+        assert ("InMemoryRelation" in plan) == any(query is each for each in changing)
+
+
+def test_the_users_cache_is_left_alone(spark):
+    from anygood.api.spark_query import run_once
+
+    cached = spark.range(50).selectExpr("id as y", "rand() as p").cache()
+    renamed = cached.limit(9).toDF("c0", "c1").cache()
+    rows = cached.collect(), renamed.collect()
+    for query in (cached, cached.limit(9), renamed, cached.sample(0.5)):
+        with run_once(query) as held:
+            held.frame.count()
+    assert (cached.storageLevel.useMemory, renamed.storageLevel.useMemory, persisted(spark)) == (True, True, 2)
+    assert (cached.collect(), renamed.collect()) == rows
+    spark.catalog.clearCache()
+
+
+def test_names_with_dots_and_names_that_repeat(spark, table):
+    local = table.select("y", "p", "shop", "w", "size", "side")[1_900:2_400]
+    frame = spark.createDataFrame(local.to_arrow()).toDF("Sepal.Length", "p`", "id", "id", "ID", "the.side")
+    remote = anygood.check(frame, actual="Sepal.Length", predicted={"p": "p`"}, by="id", split_column="the.side")
+    assert_same(remote, anygood.check(local, actual="y", predicted="p", by="shop", split_column="side"))
+
+
+@pytest.mark.parametrize(("last_hour", "first"), [(23, datetime(2025, 1, 1)), (11, datetime(2024, 12, 31, 23))])
+def test_midnights_of_the_session_keep_their_date(spark, last_hour, first):
+    moments = [datetime(2024, 12, 31, 23, tzinfo=UTC) + timedelta(days=row % 30) for row in range(2_100)]
+    # A time of day, even past the first rows, puts the column on UTC.
+    moments[-1] = moments[-1].replace(hour=last_hour)
+    y = np.arange(2_100.0)
+    rows = pl.DataFrame({"date": moments, "y": y, "p": y + np.where(y == 0, 50, y % 3)})
+    spark.conf.set("spark.sql.session.timeZone", "Europe/Berlin")
+    try:
+        report = anygood.check(spark.createDataFrame(rows.to_arrow()), actual="y", predicted="p")
+    finally:
+        spark.conf.set("spark.sql.session.timeZone", "UTC")
+    assert model_of(report).worst[0].columns["date"] == first

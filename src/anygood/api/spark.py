@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NoReturn
@@ -10,6 +11,7 @@ import polars as pl
 import pyarrow as pa
 from pyspark.sql import DataFrame, functions
 
+from anygood.api.spark_query import SparkQuery, as_polars, run_once
 from anygood.errors import InputError
 from anygood.judging.about import Origin
 from anygood.judging.assemble import report_of
@@ -40,7 +42,7 @@ class SparkReducer:
     schema: pl.Schema
     trained_columns: Sequence[str]
     # The judged table, then any table of training rows, each with its first rows as they were read.
-    tables: Sequence[tuple[DataFrame, Table]]
+    tables: Sequence[tuple[SparkQuery, Table]]
 
     def reduce(self, empty: A, columns: Sequence[str] | None = None) -> A:
         blank = pickle.dumps(empty)
@@ -59,23 +61,16 @@ class SparkReducer:
         return empty
 
     def _tally_partitions(
-        self, frame: DataFrame, table: Table, blank: bytes, columns: Sequence[str] | None, side: str | None
+        self, query: SparkQuery, table: Table, blank: bytes, columns: Sequence[str] | None, side: str | None
     ) -> DataFrame:
         split = table.typing.split.column if table.typing.split else None
-        names = dict(zip(frame.columns, table.head.columns, strict=False))
-        wanted = {own: name for own, name in names.items() if columns is None or name in (*columns, split)}
-        rows = frame.select(
-            *(_column(own).alias(name) for own, name in wanted.items()),
-            functions.monotonically_increasing_id().alias(ROW),
-        )
+        names = dict(zip(query.frame.columns, table.head.columns, strict=False))
+        wanted = {place: name for place, name in names.items() if columns is None or name in (*columns, split)}
+        rows = query.frame.select(*wanted, functions.monotonically_increasing_id().alias(ROW))
         kept = {*(columns or self.schema), ROW}
         schema = pl.Schema({name: dtype for name, dtype in self.schema.items() if name in kept})
         prepare = partial(_typed, table.typing, schema, self.roles, side)
-        return rows.mapInArrow(partial(_add_rows, blank, prepare), "tally binary")
-
-
-def _column(name: str) -> Any:
-    return functions.col("`" + name.replace("`", "``") + "`")
+        return rows.mapInArrow(partial(_add_rows, blank, wanted, prepare), "tally binary")
 
 
 def _typed(typing: Prepare, schema: pl.Schema, roles: Roles, side: str | None, raw: pl.DataFrame) -> pl.DataFrame:
@@ -83,7 +78,9 @@ def _typed(typing: Prepare, schema: pl.Schema, roles: Roles, side: str | None, r
     return batch if side is None else aligned(batch, schema, roles, side)
 
 
-def _add_rows(blank: bytes, prepare: Prepare, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def _add_rows(
+    blank: bytes, names: dict[str, str], prepare: Prepare, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
     """Tally one partition. Each attempt starts afresh and answers once, so a retried task counts nothing twice."""
     tally, held, rows = pickle.loads(blank), [], 0
     try:
@@ -91,10 +88,10 @@ def _add_rows(blank: bytes, prepare: Prepare, batches: Iterable[pa.RecordBatch])
             held.append(batch)
             rows += batch.num_rows
             if rows >= BATCH_ROWS:
-                tally.add(prepare(pl.DataFrame(pa.Table.from_batches(held)).rechunk()))
+                tally.add(prepare(as_polars(pa.Table.from_batches(held), names)))
                 held, rows = [], 0
         if rows:
-            tally.add(prepare(pl.DataFrame(pa.Table.from_batches(held)).rechunk()))
+            tally.add(prepare(as_polars(pa.Table.from_batches(held), names)))
     except InputError as error:
         # Raised here, it would be retried, and reach the user inside a Java traceback.
         tally = error
@@ -120,9 +117,13 @@ def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) ->
         raise InputError("On Spark, give one column of predictions for each model: transform or pivot the table first.")
     if train is not None and not isinstance(train, DataFrame):
         raise InputError("The training rows of a Spark table must be a Spark table too.")
-    frames = [data] if train is None else [data, train]
-    given = _read_heads(frames, options)
-    roles = replace(given.roles, split=given.roles.split or train is not None)
+    with ExitStack() as held:
+        return _judge([held.enter_context(run_once(frame)) for frame in (data, train) if frame is not None], options)
+
+
+def _judge(queries: list[SparkQuery], options: Options) -> Report:
+    given = _read_heads(queries, options)
+    roles = replace(given.roles, split=given.roles.split or given.train is not None)
     if not roles.time and (options.season or options.horizon):
         raise InputError("A Spark table has no order of rows, so season and horizon need time.")
     tables = [table for table in (given.table, given.train) if table is not None]
@@ -130,22 +131,22 @@ def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) ->
         roles=roles,
         schema=given.table.head.schema,
         trained_columns=tables[-1].head.columns,
-        tables=list(zip(frames, tables, strict=True)),
+        tables=list(zip(queries, tables, strict=True)),
     )
     tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
     return report_of(tally, options, Training(), Origin("the Spark table"), _no_rows)
 
 
-def _read_heads(frames: list[DataFrame], options: Options) -> Input:
-    heads = [frame.limit(HEAD_ROWS).toArrow() for frame in frames]
+def _read_heads(queries: list[SparkQuery], options: Options) -> Input:
+    heads = [as_polars(query.frame.limit(HEAD_ROWS).toArrow(), query.names) for query in queries]
     given = read_predictions(heads[0], options, *heads[1:])
     if split := given.table.typing.split:
         # Whether validation rows stand in for test rows depends on all the labels, not only the first.
-        own = frames[0].columns[given.table.head.columns.index(split.column)]
-        labels = frames[0].dropDuplicates([own]).limit(MOST_LABELS).toArrow()
-        given = read_predictions(pa.concat_tables([heads[0], labels]), options, *heads[1:])
-    for head, table in zip(heads, (given.table, given.train or given.table), strict=False):
-        roles, raw = given.roles, pl.DataFrame(head)
+        judged = queries[0]
+        labels = judged.frame.dropDuplicates([judged.column(split.column)]).limit(MOST_LABELS).toArrow()
+        given = read_predictions(pl.concat([heads[0], as_polars(labels, judged.names)]), options, *heads[1:])
+    roles = given.roles
+    for raw, table in zip(heads, (given.table, given.train or given.table), strict=False):
         for own, name in zip(raw.columns, table.head.columns, strict=False):
             in_use = name in (roles.actual, roles.weight, roles.cost_over, roles.cost_under, *roles.predicted.values())
             # How text spells its numbers can only be told from all of it.
