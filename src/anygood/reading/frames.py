@@ -1,6 +1,6 @@
 """Tables and arrays of any library become Polars frames and series."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,14 +9,11 @@ import polars as pl
 from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.reading.cells import as_text
-from anygood.reading.names import INDEX, distinct
+from anygood.reading.indexes import check_indexes, dated_level, flat_name, is_pandas, telling_levels
+from anygood.reading.names import distinct
 from anygood.reading.raw import check_width
 
 NAME = "the table"
-
-
-def is_pandas(data: Any) -> bool:
-    return hasattr(data, "iloc") and hasattr(data, "index")
 
 
 def is_table(data: Any) -> bool:
@@ -35,11 +32,13 @@ def frame_of(data: Any) -> pl.DataFrame:
         columns = [(column.name, column) for column in data]
     elif is_pandas(data) and data.ndim == 2:
         check_width(data.shape[1], NAME)
-        columns = [(_flat(name), data.iloc[:, position]) for position, name in enumerate(data.columns)]
-        columns += [(name, values) for name, values in _index(data.index) if name not in data.columns]
+        columns = [(flat_name(name), data.iloc[:, position]) for position, name in enumerate(data.columns)]
+        columns += [(name, values) for name, values in telling_levels(data.index) if name not in data.columns]
     elif isinstance(data, Mapping):
         check_pairing(data)
         columns = list(data.items())
+        if (dates := dated_level(data)) and dates[0] not in data:
+            columns.append(dates)
     elif hasattr(data, "column_names") and hasattr(data, "columns"):
         columns = list(zip(data.column_names, data.columns, strict=True))
     elif isinstance(data, np.ndarray) and data.dtype.names:
@@ -76,18 +75,6 @@ def check_pairing(columns: Mapping[Any, Any]) -> None:
                 f"{name} has shape {shape}{beside}. Give one value for each row, for one target at a time."
             )
     check_indexes(columns)
-
-
-def check_indexes(columns: Mapping[Any, Any]) -> None:
-    indexed = [(name, values.index) for name, values in columns.items() if is_pandas(values)]
-    for name, index in indexed[1:]:
-        first, labels = indexed[0]
-        # Labels that are not the same set offer no second way to pair, as when predictions are numbered afresh.
-        if not index.equals(labels) and index.isin(labels).all() and labels.isin(index).all():
-            raise InputError(
-                f"The indexes of {first} and {name} are in different orders, so pairing by label and by position "
-                "disagree. Align them with .reindex(), or pass .to_numpy() to pair by position."
-            )
 
 
 def series_of(values: Any, name: str) -> pl.Series:
@@ -156,20 +143,6 @@ def _from_pandas(column: Any, name: str) -> pl.Series:
     if getattr(kind, "storage", None) == "pyarrow":
         return pl.Series(column.array.__arrow_array__()).alias(name)
     return _from_objects(column.to_numpy(dtype=object, na_value=None).tolist(), name)
-
-
-def _index(index: Any) -> Iterator[tuple[str, Any]]:
-    """Give the levels of a pandas index that say something: named ones, dates and labels."""
-    for level, name in enumerate(index.names):
-        values = index.get_level_values(level)
-        if name is not None:
-            yield _flat(name), values.to_series()
-        elif values.dtype.kind not in "iuf":
-            yield INDEX, values.to_series()
-
-
-def _flat(name: Any) -> str:
-    return " ".join(map(str, name)) if isinstance(name, tuple) else str(name)
 
 
 def _shape(values: Any) -> tuple[int, ...]:

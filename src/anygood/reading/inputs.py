@@ -13,12 +13,15 @@ from anygood.reading.formats.files import file_table
 from anygood.reading.formats.in_python import frame_table
 from anygood.reading.formats.paths import is_file
 from anygood.reading.formats.workbook import Sheets
-from anygood.reading.frames import check_indexes, check_pairing, frame_of, is_table, series_of
-from anygood.reading.names import MOST_LISTED, find_column, matches
+from anygood.reading.frames import check_pairing, frame_of, is_table, series_of
+from anygood.reading.indexes import check_indexes, dated_level
+from anygood.reading.names import MOST_LISTED, find_column, matches, tidy
 from anygood.reading.raw import RawTable
 from anygood.reading.roles.assign import assign_roles, require
 from anygood.reading.roles.long import widen
+from anygood.reading.roles.stacked import refuse_stacked_models
 from anygood.reading.roles.values import named_values
+from anygood.reading.tables.checksum import Checksums
 from anygood.reading.tables.streamed import StreamedTable, open_table
 from anygood.reading.tables.table import Table
 from anygood.reading.types.evidence import Want
@@ -35,10 +38,11 @@ class Input:
 
 def read_predictions(data: Any, options: Options, train: Any = None, *, model_given: bool = False) -> Input:
     """Read what `check` judges. With `model_given`, a fitted model will supply the predictions."""
-    table, given = _open(data, options)
-    table, roles = assign_roles(table, given, predictions=not model_given, fitting=False)
+    table, given, dated_index = _open(data, options)
+    table, roles = assign_roles(table, given, predictions=not model_given, fitting=False, dated_index=dated_index)
     trained = None if train is None else _read_train(train, table, roles, options.spelling)
     if given.model_column is None:
+        refuse_stacked_models(table, roles)
         return Input(table, roles, trained)
     model = find_column(str(given.model_column), table.raw.names)
     if trained and {model, *roles.predicted.values()} <= set(trained.head.columns):
@@ -55,8 +59,8 @@ def _present(roles: Roles, names: Sequence[str]) -> Roles:
 
 def read_training(data: Any, options: Options) -> Input:
     """Read what `fit` learns from. The target is `options.columns.actual`."""
-    table, given = _open(data, options)
-    return Input(*assign_roles(table, given, predictions=False, fitting=True))
+    table, given, dated_index = _open(data, options)
+    return Input(*assign_roles(table, given, predictions=False, fitting=True, dated_index=dated_index))
 
 
 def read_frame(
@@ -72,8 +76,8 @@ def _raw_table(data: Any, sheets: Sheets, spelling: Spelling) -> RawTable:
     return file_table(data, sheets, spelling.encoding) if is_file(data) else frame_table(data)
 
 
-def _open(data: Any, options: Options) -> tuple[StreamedTable, Columns]:
-    """Open the table, with any arrays as further columns, and say each role by name."""
+def _open(data: Any, options: Options) -> tuple[StreamedTable, Columns, str | None]:
+    """Open the table, with any arrays as further columns. Also name each role, and any pandas index of dates."""
     named = [value for value in (options.columns.actual, options.columns.predicted) if isinstance(value, str)]
 
     def suits(names: Sequence[str]) -> bool:
@@ -81,31 +85,36 @@ def _open(data: Any, options: Options) -> tuple[StreamedTable, Columns]:
 
     raw = None if data is None else _raw_table(data, Sheets(options.spelling.sheet, suits), options.spelling)
     given, arrays = named_values(options.columns, raw.names if raw else [])
+    dates, dropped = dated_level(data), None
     if raw is None:
         if not arrays or named:
             raise InputError("There is no table. Pass one first, or pass the values: actual=y, predicted=p.")
-        raw = frame_table(arrays)
+        raw, dates = frame_table(arrays), dated_level(arrays)
     elif arrays:
         check_pairing(arrays)
-        check_indexes({"the table": data} | arrays)
-        raw = _beside(raw, frame_of(arrays), options.spelling)
-    return open_table(raw, options.spelling), given
+        check_indexes((dict(data) if isinstance(data, Mapping) else {"the table": data}) | arrays)
+        raw, dropped = _beside(raw, frame_of(arrays)[:, : len(arrays)], options.spelling)
+    table = open_table(raw, options.spelling)
+    in_users_memory = bool(arrays) or not (is_file(data) or raw.columnar)
+    table = replace(table, checksums=Checksums.of(raw) if in_users_memory else None, dropped_earlier=dropped or {})
+    return table, given, tidy(dates[0]) if dates else None
 
 
-def _beside(raw: RawTable, arrays: pl.DataFrame, spelling: Spelling) -> RawTable:
-    """Put arrays beside a table's rows. They are in memory, so the table is read into memory too."""
+def _beside(raw: RawTable, arrays: pl.DataFrame, spelling: Spelling) -> tuple[RawTable, Mapping[str, int]]:
+    """Put arrays beside a table's rows, which are read into memory too. Also count the rows that reading left out."""
     notes, paths = raw.notes, raw.paths
+    dropped: Mapping[str, int] = {}
     if raw.typed:
         frame = pl.concat((block.frame for block in raw.blocks(raw.names, {})), how="vertical_relaxed")
     else:
         table = open_table(raw, spelling).in_memory()
-        frame, notes = table.frame.drop(ROW), table.notes
+        frame, notes, dropped = table.frame.drop(ROW), table.notes, table.dropped
     if frame.height != arrays.height:
         raise InputError(
             f"The table has shape {frame.shape} and {listing(arrays.columns)} has shape ({arrays.height},). "
             "Give one value for each row."
         )
-    return replace(frame_table(frame.hstack(arrays)), name=raw.name, notes=notes, paths=paths)
+    return replace(frame_table(frame.hstack(arrays)), name=raw.name, notes=notes, paths=paths), dropped
 
 
 def _read_train(train: Any, table: StreamedTable, roles: Roles, spelling: Spelling) -> Table:

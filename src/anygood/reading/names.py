@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from anygood.errors import InputError
 from anygood.formatting import listing
@@ -36,8 +37,14 @@ def distinct(raw: Iterable[object]) -> list[str]:
 
 def words(name: str) -> list[str]:
     """Split `Predicted_Sales`, `predictedSales` or `Prévu` into plain lower-case words."""
+    return list(_words(name))
+
+
+# Guessing roles asks for each name's words many times.
+@lru_cache(maxsize=4_096)
+def _words(name: str) -> tuple[str, ...]:
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold())
+    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold()))
 
 
 def matches(name: str, available: Sequence[str]) -> list[str]:

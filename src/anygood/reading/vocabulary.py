@@ -4,12 +4,14 @@ from anygood.reading.names import words
 
 ACTUAL = {"actual", "actuals", "true", "truth", "observed", "obs", "measured", "ytrue", "ytest", "groundtruth"}
 ACTUAL |= {"reel", "reelle", "observe", "ist", "istwert", "tatsachlich", "observado", "факт", "实际", "実績"}
+ACTUAL |= {"实际值", "真实值", "观测值", "實際值", "真實值", "実績値", "実測値"}
 # These name the actual values only when they are the whole name.
 ACTUAL_ALONE = {"y", "y test", "test y", "y val", "y valid", "y real", "label", "labels", "target", "targets"}
 ACTUAL_ALONE |= {"real", "gt", "response", "outcome", "observation"}
 PREDICTED = {"pred", "preds", "predict", "predicted", "prediction", "predictions", "ypred", "yhat", "hat"}
 PREDICTED |= {"forecast", "forecasts", "forecasted", "fcst", "fitted", "prevu", "prevue", "prevision", "predit"}
 PREDICTED |= {"prognose", "vorhersage", "prediccion", "previsto", "previsao", "прогноз", "预测", "予測"}
+PREDICTED |= {"预测值", "預測值", "予測値"}
 
 
 def says_role(name: str) -> bool:

@@ -9,6 +9,8 @@ from anygood.roles import ROW
 
 # Totals, scores and remarks below a table take no more rows than this.
 TAIL_ROWS = 8
+# So many rows above a note show what a case looks like.
+_ROWS_ABOVE = 1_000
 _NOTE = r"^(```|[-=_*#]{3}|\x1a|\(\d+ rows?\b|\D.* \S|\d+ rows? )"
 _SCORE = r"(?i)^(r?mse|mae|mad|[sw]?mape|wape|sse|bias|r ?(2|²|\^2|-?squared))\W*$"
 
@@ -45,7 +47,33 @@ def notes_below(raw: pl.DataFrame) -> int:
         for column in tail.get_columns()[1:]:
             remark &= plain(column).is_null()
     found = int((remark | score).reverse().cast(pl.Int8).cum_min().sum())
-    return 0 if found == tail.height else found
+    if found == tail.height:
+        return 0
+    while found and not _stands_apart(raw, raw.height - found):
+        found -= 1
+    return found
+
+
+def ends_like_score(raw: pl.DataFrame) -> bool:
+    """Say whether the last row has a label such as RMSE, which no other row has."""
+    labels = raw.to_series()
+    if labels.dtype != pl.String or not plain(labels.tail(1)).str.contains(_SCORE).any():
+        return False
+    return bool((labels == labels[-1]).sum() == 1)
+
+
+def _stands_apart(raw: pl.DataFrame, row: int) -> bool:
+    """Say whether the table shows that a row is not one of its cases. Mae may be a name, and Bias a category."""
+    cells = pl.DataFrame([plain(column) for column in raw.head(row + 1).tail(_ROWS_ABOVE)])
+    above, own = cells.head(-1), cells.tail(1)
+    labels = above.to_series().drop_nulls()
+    if own.item(0, 0) in labels:
+        return False
+    steps = cells[ROW].diff().drop_nulls()
+    after_a_gap = steps[-1] > 1 and (len(steps) == 1 or (steps == 1).any())
+    among_figures = len(labels) > 0 and labels.str.contains(r"^\W*\d").all()
+    lacks_cells = any(own[name].has_nulls() and not above[name].has_nulls() for name in cells.columns)
+    return bool(after_a_gap or among_figures or lacks_cells)
 
 
 def refuse_second_table(raw: pl.DataFrame, numbers: pl.DataFrame, place: Place) -> None:

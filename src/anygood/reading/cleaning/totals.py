@@ -1,6 +1,11 @@
-"""Rows that add up the rows above them."""
+"""Rows of a sheet that add up the rows above them.
 
-from collections.abc import Sequence
+A label such as Total only nominates a row. It is left out if its numbers match a sum or a mean more closely than
+chance allows, and so do most rows with that label. Otherwise the label is a category, as Average is beside Good.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,17 +13,14 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.reading.cleaning.filler import TAIL_ROWS
+from anygood.reading.cleaning.matching import CONVINCING_COLUMNS, FLOAT_ROUNDING, Match, OrdinaryRows
 
 _TOTAL = (
-    r"(?i)\b((sub|grand)?-?total[es]?|totaal|totalt|sum|summe|somme|suma|gesamt\w*|ergebnis|razem|итого|всего)\b"
+    r"(?i)\b((sub|grand ?)?-?total[es]?|totaal|totalt|sum|summe|somme|suma|gesamt\w*|ergebnis|razem|итого|всего)\b"
     r"|^(all|overall|average|avg|mean|mittelwert|moyenne)\W*$|合計|合计|总计|総計|합계"
 )
-# Shown figures are rounded, so their sum is not quite the total shown.
-_SHOWN_ROUNDING = 0.002
-# A total without a label must be exact, but for the rounding of floats.
-_FLOAT_ROUNDING = 1e-9
-# One column can equal its sum by chance.
-_CONVINCING_COLUMNS = 2
+# A label that has failed so many times, and never convinced, need not be tried further.
+_MOST_TRIES = 20
 # Below fewer rows, a row that dwarfs the others may just be a large case.
 _FEWEST_DWARFED_ROWS = 5
 # A blank is a missing label only if the rows just above it have one.
@@ -49,13 +51,24 @@ class ColumnSums:
 
 
 @dataclass(frozen=True)
+class _Walk:
+    """One way down a block, on which every named row that matches is taken for a total."""
+
+    totals: list[int]
+    # For each label, its convincing rows less its others.
+    lead: Counter[str]
+    since_start: ColumnSums
+    since_total: ColumnSums
+
+
+@dataclass(frozen=True)
 class TotalsSearch:
     """How far a pass has come in its search for totals."""
 
-    # Without a label, only a sheet's last row can be a total.
-    sheet: bool
     since_start: ColumnSums | None = None
     since_total: ColumnSums | None = None
+    # For each label, its convincing rows less its others, in the blocks so far.
+    lead: Mapping[str, int] | None = None
     found_any: bool = False
 
     def named(self, raw: pl.DataFrame) -> list[int]:
@@ -74,37 +87,75 @@ class TotalsSearch:
         if not numbers.width or not numbers.height:
             return [], self
         values = numbers.to_numpy().astype(np.float64, copy=False)
+        labels = _labels(raw, named)
+        lead: dict[str, int] = {}
+        while True:
+            walk = self._walk(raw, values, labels)
+            lead |= walk.lead
+            mistaken = {labels[row] for row in walk.totals if row in labels and lead[labels[row]] <= 0}
+            if not mistaken:
+                break
+            # Rows that were wrongly left out spoil the sums below them, so the other labels get a new trial.
+            category = min(sorted(mistaken), key=lead.__getitem__)
+            labels = {row: label for row, label in labels.items() if label != category}
+        return walk.totals, replace(
+            self,
+            since_start=walk.since_start,
+            since_total=walk.since_total,
+            lead=lead,
+            found_any=self.found_any or bool(walk.totals),
+        )
+
+    def _walk(self, raw: pl.DataFrame, values: Array, labels: Mapping[int, str]) -> _Walk:
         nothing = ColumnSums.of(values[:0])
         since_start, since_total = self.since_start or nothing, self.since_total or nothing
-        if len(since_start.sums) != numbers.width:
+        if len(since_start.sums) != values.shape[1]:
             since_start = since_total = nothing
+        lead = Counter(self.lead)
         totals, start, last = [], 0, len(values) - 1
-        for row in dict.fromkeys([*named, last]):
+        ordinary = OrdinaryRows(values, besides=[*labels, last])
+        for row in dict.fromkeys([*labels, last]):
+            if row in labels and lead[labels[row]] <= -_MOST_TRIES:
+                continue
             above = ColumnSums.of(values[start:row])
             since_start, since_total, start = since_start + above, since_total + above, row
-            if row == last and row not in named[-1:]:
-                is_total = self.sheet and _is_unlabelled_total(raw, values, since_start)
-            elif row == 0 and not since_start.counts.any():
-                # A table's first row may sum the rows below it.
-                is_total = last > 1 and _matches(values[0], ColumnSums.of(values[1:]).sums)
+            if row in labels:
+                match = ordinary.match(values[row], _expected(values, row, since_start, since_total))
+                lead[labels[row]] += 1 if match is Match.CONVINCING else -1
+                is_total = match is not Match.NONE
             else:
-                expected = (since_start.sums, since_total.sums, since_start.means)
-                is_total = any(_matches(values[row], each) for each in expected)
+                is_total = _is_unlabelled_total(raw, values, since_start, ordinary)
             if is_total:
                 totals.append(row)
                 since_total, start = nothing, row + 1
         rest = ColumnSums.of(values[start:])
-        found_any = self.found_any or bool(totals)
-        return totals, replace(
-            self, since_start=since_start + rest, since_total=since_total + rest, found_any=found_any
-        )
+        return _Walk(totals=totals, lead=lead, since_start=since_start + rest, since_total=since_total + rest)
 
 
-def _is_unlabelled_total(raw: pl.DataFrame, values: Array, above: ColumnSums) -> bool:
+def _labels(raw: pl.DataFrame, named: Sequence[int]) -> dict[int, str]:
+    """Give each named row's label. North Total and South Total share one, which differs from a bare Total."""
+    if not named:
+        return {}
+    cells = raw[list(named)].select(pl.col(pl.String).str.strip_chars().str.to_lowercase())
+    cell = pl.coalesce(pl.when(pl.col(name).str.contains(_TOTAL)).then(pl.col(name)) for name in cells.columns)
+    word = cell.str.extract(_TOTAL, 0)
+    labels = cells.select(pl.when(word == cell).then(word).otherwise(word + " of a part").fill_null("")).to_series()
+    return dict(zip(named, labels, strict=True))
+
+
+def _expected(values: Array, row: int, since_start: ColumnSums, since_total: ColumnSums) -> list[Array]:
+    """List what a total in this row could hold."""
+    if row == 0 and not since_start.counts.any():
+        # A table's first row may sum the rows below it.
+        return [ColumnSums.of(values[1:]).sums] if len(values) > 2 else []
+    return [since_start.sums, since_total.sums, since_start.means]
+
+
+def _is_unlabelled_total(raw: pl.DataFrame, values: Array, above: ColumnSums, ordinary: OrdinaryRows) -> bool:
     """Judge the last row on stronger evidence than a named one: exact in two columns, and unlike any other row."""
     last = values[-1]
-    exact = np.isclose(last, above.sums, rtol=_FLOAT_ROUNDING, atol=0) & (above.counts > 1) & (last != 0)
-    if exact.sum() < _CONVINCING_COLUMNS:
+    exact = np.isclose(last, above.sums, rtol=FLOAT_ROUNDING, atol=0) & (above.counts > 1) & (last != 0)
+    if exact.sum() < CONVINCING_COLUMNS or ordinary.match(last, [above.sums]) is not Match.CONVINCING:
         return False
     labels = raw.tail(_LABEL_ROWS).select(pl.col(pl.String).str.strip_chars().replace("", None))
     if any(letter.isalpha() for column in labels for letter in column[-1] or ""):
@@ -114,9 +165,3 @@ def _is_unlabelled_total(raw: pl.DataFrame, values: Array, above: ColumnSums) ->
     largest = np.nan_to_num(np.abs(values[:-1, exact])).max(axis=0, initial=0)
     over_twice_the_largest = (np.abs(last[exact]) / 2 > largest).all()
     return bool(over_twice_the_largest and above.counts.max() >= _FEWEST_DWARFED_ROWS)
-
-
-def _matches(row: Array, expected: Array) -> bool:
-    filled = np.isfinite(row)
-    close = np.isclose(row, expected, rtol=_SHOWN_ROUNDING, atol=0) & (row != 0) & filled
-    return bool(close.sum() > filled.sum() / 2 or close.sum() >= _CONVINCING_COLUMNS)

@@ -1,4 +1,4 @@
-"""Gives the columns of a table their roles, from the user's word and from their names."""
+"""Gives the columns of a table their roles, from the user's word, their names and their numbers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,8 +10,12 @@ from anygood.errors import InputError
 from anygood.options import Columns, each
 from anygood.reading.cells import excerpt
 from anygood.reading.names import INDEX, matches, words
-from anygood.reading.roles import guess
+from anygood.reading.roles import naming
+from anygood.reading.roles.bounds import PROPHET_LEVEL, guess_bounds, is_prophets
+from anygood.reading.roles.by_products import without_by_products
+from anygood.reading.roles.evidence import RoleEvidence
 from anygood.reading.roles.given import interval_level, model_columns, one_column, rate_or_column, several_columns
+from anygood.reading.roles.guess import Guesser
 from anygood.reading.roles.identifiers import is_identifier
 from anygood.reading.roles.long import check_models
 from anygood.reading.tables.notes import encoding_notes
@@ -39,8 +43,10 @@ _TIME_NAMES = (
     "period",
     INDEX,
 )
-# So many rows show which column lies nearest the predictions.
-_NEARNESS_ROWS = 1_000
+_PROPHET_NOTE = (
+    f"The level of yhat_lower to yhat_upper is assumed to be {PROPHET_LEVEL:.0%}, Prophet's default. "
+    "If it is another, give --level."
+)
 
 
 @dataclass(frozen=True)
@@ -63,30 +69,32 @@ class _Assignment:
 
 
 def assign_roles(
-    table: StreamedTable, given: Columns, *, predictions: bool, fitting: bool
+    table: StreamedTable, given: Columns, *, predictions: bool, fitting: bool, dated_index: str | None = None
 ) -> tuple[StreamedTable, Roles]:
     """Find every role, and give the table with its columns typed to suit. `given` holds names only."""
     found = _named(table, given, fitting)
-    found = replace(found, roles=_with_time(table, found.roles, given, fitting))
+    found = replace(found, roles=_with_time(table, found.roles, given, fitting, dated_index))
     taken, evidence = found.taken, table.inference.evidence
     free = [name for name in table.raw.names if name not in taken and not evidence[name].holds_dates]
     numeric = [name for name in free if evidence[name].holds_numbers]
     roles = found.roles
+    guesser = Guesser(names=table.raw.names, free=free, numeric=numeric, numbers=RoleEvidence(table.head))
     if predictions and not roles.predicted:
-        candidates = [name for name in free if name not in roles.by]
-        guessed = guess.guess_predicted(candidates, numeric, table.raw.names, roles.actual or None)
-        roles = replace(roles, predicted={name: name for name in guessed})
+        actual, models = guesser.scored(roles.actual or None, roles.by)
+        roles = replace(roles, actual=actual, predicted={name: name for name in models})
     check_models(len(roles.predicted))
     if not roles.actual:
         if fitting:
             raise InputError("Name the column to predict with --target.")
-        roles = replace(roles, actual=_guess_actual(table, roles, free, numeric))
-    others = [name for name in numeric if name != roles.actual]
+        roles = replace(roles, actual=guesser.actual(list(roles.predicted.values())))
+    others = [name for name in (*numeric, *roles.predicted.values()) if name != roles.actual]
     roles = replace(roles, bounds=_bounds(roles.predicted, found.lower, found.upper, given.level, others))
+    if not found.lower:
+        table, roles = _with_prophet_level(table, roles)
     _check_actual(roles)
     table = require(table, _wants(roles, found.model_column), found.split_column)
     roles = _with_features(table, replace(found, roles=roles))
-    return table, roles if fitting else _without_answers(roles, table.raw.names, numeric)
+    return table, roles if fitting else without_by_products(roles, table.head, numeric, _always_features(roles))
 
 
 def require(table: StreamedTable, wants: Mapping[str, Want], split: str | None = None) -> StreamedTable:
@@ -127,10 +135,10 @@ def _named(table: StreamedTable, given: Columns, fitting: bool) -> _Assignment:
     )
 
 
-def _with_time(table: StreamedTable, roles: Roles, given: Columns, fitting: bool) -> Roles:
+def _with_time(table: StreamedTable, roles: Roles, given: Columns, fitting: bool, dated_index: str | None) -> Roles:
     """Add the time, and the cutoff and series that go with it."""
     names, evidence = table.raw.names, table.inference.evidence
-    time = _time(table, given.time, roles.actual)
+    time = _time(table, given.time, roles.actual, dated_index)
     if not time:
         return roles
     cutoff = None if fitting else next(iter(matches("cutoff", names)), None)
@@ -141,33 +149,17 @@ def _with_time(table: StreamedTable, roles: Roles, given: Columns, fitting: bool
     return replace(roles, time=time, cutoff=cutoff)
 
 
-def _time(table: StreamedTable, value: Any, actual: str) -> tuple[str, ...]:
+def _time(table: StreamedTable, value: Any, actual: str, dated_index: str | None) -> tuple[str, ...]:
     names, evidence = table.raw.names, table.inference.evidence
     if value is not None:
         return () if [item.lower() for item in each(value, str)] == ["none"] else several_columns(value, names)
     dated = {" ".join(words(name)): name for name in reversed(names) if evidence[name].holds_dates and name != actual}
     if found := [dated[name] for name in _TIME_NAMES if name in dated]:
         return (found[0],)
+    if dated_index in dated.values():
+        return (str(dated_index),)
     # Nixtla's libraries also count periods in whole numbers.
     return ("ds",) if "unique_id" in names and "ds" in names and evidence["ds"].holds_numbers else ()
-
-
-def _guess_actual(table: StreamedTable, roles: Roles, free: Sequence[str], numeric: Sequence[str]) -> str:
-    predicted = list(roles.predicted.values())
-    candidates = [name for name in free if name not in predicted]
-    if predicted:
-        candidates = _nearest_last(table.head, candidates, predicted[0])
-    return guess.guess_actual(candidates, numeric, predicted, table.raw.names)
-
-
-def _nearest_last(head: pl.DataFrame, names: list[str], predicted: str) -> list[str]:
-    """Put last the column that lies nearest the predictions, since an error offers the last candidate."""
-    numeric = [name for name in names if head[name].dtype.is_numeric()]
-    if len(numeric) <= 1 or not head[predicted].dtype.is_numeric():
-        return names
-    rows = head.head(_NEARNESS_ROWS)
-    nearest = min(numeric, key=lambda name: (rows[name].cast(pl.Float64) - rows[predicted]).abs().quantile(0.5) or 0)
-    return sorted(names, key=lambda name: name == nearest)
 
 
 def _bounds(
@@ -178,14 +170,24 @@ def _bounds(
         if not len(lower) == len(upper) == len(predicted):
             raise InputError("Give one --lower and one --upper for each prediction column, in the same order.")
         return {model: (Bounds(low, high, share),) for model, low, high in zip(predicted, lower, upper, strict=True)}
-    found = {model: guess.guess_bounds(column, free, len(predicted) == 1) for model, column in predicted.items()}
-    if share is not None and not any(found.values()):
+    found = guess_bounds(predicted, free)
+    if share is not None and not found:
         raise InputError("--level describes an interval. Name its columns with --lower and --upper.")
     return {
         model: (replace(pairs[0], level=share),) if share and len(pairs) == 1 else pairs
         for model, pairs in found.items()
-        if pairs
     }
+
+
+def _with_prophet_level(table: StreamedTable, roles: Roles) -> tuple[StreamedTable, Roles]:
+    """Assume the level of Prophet's interval, unless it was given, and say so."""
+    bounds = {
+        model: tuple(replace(pair, level=pair.level or PROPHET_LEVEL) if is_prophets(pair) else pair for pair in pairs)
+        for model, pairs in roles.bounds.items()
+    }
+    if bounds == roles.bounds:
+        return table, roles
+    return table.noting([_PROPHET_NOTE]), replace(roles, bounds=bounds)
 
 
 def _check_actual(roles: Roles) -> None:
@@ -224,17 +226,6 @@ def _with_features(table: StreamedTable, found: _Assignment) -> Roles:
     left_out = {*_scored_columns(roles), found.split_column, roles.cutoff, found.model_column} | ({roles.id} - kept)
     candidates = [name for name in table.raw.names if name not in left_out]
     keys = [name for name in candidates if name not in kept and is_identifier(table.head[name])]
-    named_keys = [name for name in keys if guess.says_key(name) and not guess.says_index(name)]
+    named_keys = [name for name in keys if naming.says_key(name) and not naming.says_index(name)]
     features = tuple(name for name in candidates if name not in keys)
     return replace(roles, features=features, id=roles.id or next(iter(named_keys), None))
-
-
-def _without_answers(roles: Roles, names: Sequence[str], numeric: Sequence[str]) -> Roles:
-    """Leave out the features that are other predictions, or were worked out from one."""
-    kept, stems = _always_features(roles), [roles.actual, *roles.predicted.values()]
-    other_models = set(numeric) if roles.predicted and guess.is_nixtla(names) else set()
-
-    def is_answer(name: str) -> bool:
-        return name in other_models or guess.says_answer(name, stems) or guess.is_prophet_part(name, names)
-
-    return replace(roles, features=tuple(name for name in roles.features if name in kept or not is_answer(name)))

@@ -1,167 +1,210 @@
-"""Recognises the actual values, the predictions and their intervals by their names."""
+"""Finds the actual values and the predictions: names nominate, the numbers confirm, and doubt is a question."""
 
-import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
 
 from anygood.errors import InputError
 from anygood.formatting import listing
-from anygood.reading.names import INDEX, MOST_LISTED, words
+from anygood.reading.names import MOST_LISTED, words
+from anygood.reading.roles import naming
+from anygood.reading.roles.bounds import bound_columns
+from anygood.reading.roles.evidence import RoleEvidence
+from anygood.reading.roles.naming import says_error, says_key, says_prediction, stem
 from anygood.reading.vocabulary import ACTUAL, ACTUAL_ALONE, PREDICTED, says_actual
-from anygood.roles import Bounds
 
-# These name predictions only when nothing above does.
-_PERHAPS_PREDICTED = {"estimate", "estimated", "est", "expected", "fit", "modelled", "modeled", "simulated", "sim"}
-_LOWER = {"lower", "lo", "low", "lwr", "lb"}
-_UPPER = {"upper", "hi", "high", "upr", "ub"}
-_ERROR = {"error", "err", "residual", "residuals", "resid", "diff", "difference", "ape", "mape", "mae", "mse", "rmse"}
-_ERROR_ALONE = {"errors", "delta", "deviation", "variance", "miss", "loss", "bias", "ae", "se", "res", "accuracy"}
-_SIZE = {"abs", "absolute", "sq", "squared", "square", "pct", "percent", "percentage", "rel", "relative", "log", "std"}
-_SIZE |= {"signed", "model", "standardized", "studentized", "y", "in", "of"}
-_ABOUT = {"std", "sd", "se", "var", "variance", "sigma", "date", "time", "id", "horizon", "step", "interval", "lag"}
-_CALENDAR = {"year", "month", "week", "day", "hour", "quarter", "date", "time", "ds", "fold", "horizon", "weight"}
-_KEYS = {"id", "uuid", "guid", "key", "idx", INDEX, "rowid"}
-# Prophet names no level, and this is its default.
-_PROPHET_LEVEL = 0.8
-# A level such as 97.5 is two words.
-_MOST_LEVEL_WORDS = 2
-_PROPHET = re.compile(r"(trend|additive_terms|multiplicative_terms|yearly|weekly|daily|holidays)(_lower|_upper)?")
+# Errors without a telling name are sought among so many last columns, since each is tried against every pair.
+_MOST_SEARCHED = 12
+# The only other column of numbers is the prediction if it has one of these names.
+_BARE_PREDICTIONS = ("p", "model", "output", "score")
 
 
-def says_key(name: str) -> bool:
-    return not _KEYS.isdisjoint(words(name)[-1:]) or words(name)[:1] == ["id"] or says_index(name)
+@dataclass(frozen=True)
+class Guesser:
+    names: Sequence[str]
+    # The columns without a role, and those of them that hold numbers.
+    free: Sequence[str]
+    numeric: Sequence[str]
+    numbers: RoleEvidence
 
+    def scored(self, actual: str | None, by: Sequence[str]) -> tuple[str, list[str]]:
+        """Choose the predictions, and the actual values unless they are given."""
+        points = [name for name in self.free if name not in by and self._may_be_point(name)]
+        for named in self._nominated(points):
+            target = actual or self.actual(self._surest(named), besides=named)
+            if models := self._confirmed(self._of_the_target(named, target), target):
+                self._check_one_scale(models, target)
+                return target, models
+        return self._without_telling_names(points, actual)
 
-def says_index(name: str) -> bool:
-    return (
-        re.fullmatch(r"(?i)index|unnamed: 0(\.\d)?|\.\.\.1|row_?(names?|num(ber)?)?|level_0|__index_level_0__|#", name)
-        is not None
-    )
-
-
-def says_answer(name: str, stems: Sequence[str]) -> bool:
-    """Say whether a name means a prediction or something worked out from one, as `abs_error` does."""
-    parts = set(words(name))
-    rest = parts - _SIZE - {word for stem in stems for word in words(stem)} - ACTUAL
-    if parts & {"residual", "resid", "residuals"} and not rest - _ERROR:
-        return True
-    # `Errors` alone is counted in sport and in factories.
-    errors = bool(rest) and rest <= _ERROR | _ERROR_ALONE and parts != {"errors"}
-    # Beside `actual_load` and `forecast_load`, `forecast_wind` is an input.
-    target = set.intersection(*(set(_stem(stem)) for stem in stems))
-    is_input = len(stems) > 1 and target and not target & parts and parts & {"forecast", "forecasted"}
-    return errors or bool(parts & PREDICTED and not is_input)
-
-
-def is_nixtla(names: Sequence[str]) -> bool:
-    """Nixtla's libraries name each further column after its model."""
-    return {"unique_id", "ds", "y"} <= {name.lower() for name in names}
-
-
-def is_prophet_part(name: str, names: Sequence[str]) -> bool:
-    return "yhat" in names and "ds" in names and _PROPHET.fullmatch(name) is not None
-
-
-def guess_predicted(free: Sequence[str], numeric: Sequence[str], names: Sequence[str], actual: str | None) -> list[str]:
-    """Choose the prediction columns among those without a role."""
-    points = [name for name in free if not _is_bound(name, names) and not says_actual(name)]
-    points = [name for name in points if not set(words(name)) & (_ERROR | _ABOUT)]
-    for vocabulary, among in ((PREDICTED, numeric), (PREDICTED, free), (_PERHAPS_PREDICTED, numeric)):
-        if found := [name for name in points if name in among and vocabulary.intersection(words(name))]:
-            return _of_the_target(found, [actual] if actual else list(filter(says_actual, free)))
-    others = [name for name in points if name in numeric and not says_key(name) and name.lower() not in _CALENDAR]
-    if is_nixtla(names) and others:
-        return others
-    if len(others) == 1 and (len(names) == 2 or others[0].lower() in ("p", "model", "output", "score")):
-        return others
-    raise _unclear("predictions", "--predicted", others or [name for name in numeric if name in free], names)
-
-
-def _of_the_target(found: list[str], actuals: Sequence[str]) -> list[str]:
-    """Beside `actual_sales` and `predicted_sales`, `forecast_temperature` is an input and not a model."""
-    stems = [_stem(name) for name in actuals if _stem(name) not in ([], ["y"])]
-    return [name for name in found if len(stems) == 1 and set(stems[0]) <= set(words(name))] or found
-
-
-def guess_actual(free: Sequence[str], numeric: Sequence[str], predicted: Sequence[str], names: Sequence[str]) -> str:
-    """Choose the column of actual values among those without a role."""
-    stems = [_stem(name) for name in predicted]
-    numbers = [
-        name for name in free if name in numeric and not says_answer(name, predicted) and not _is_bound(name, names)
-    ]
-    named = [name for name in numbers if ACTUAL.intersection(words(name))]
-    alone = [name for name in numbers if " ".join(words(name)) in ACTUAL_ALONE]
-    # Beside x, y is as likely to be a coordinate.
-    coordinate = {"x", "y", "z"} <= {name.lower() for name in names}
-    others = [name for name in numbers if not says_key(name) and name.lower() not in _CALENDAR]
-    for found in (
-        [name for name in named if _stem(name) in stems],
-        [name for name in numbers if _stem(name) and _stem(name) in stems],
-        [name for name in named if not _stem(name)],
-        [*named, *(name for name in alone if not (coordinate and name.lower() == "y"))],
-        [name for name in numbers if any(set(words(name)) < set(stem) for stem in stems) and name in others],
-        [name for name in free if says_actual(name) and name not in numeric],
-        others,
-    ):
+    def actual(self, predicted: Sequence[str], besides: Sequence[str] = ()) -> str:
+        """Choose the column of actual values that goes with these predictions."""
+        free = [name for name in self.free if name not in (*predicted, *besides)]
+        found = next(filter(None, self._actual_candidates(free, predicted)), [])
         twins = [name for name in free if found and name.startswith(f"{found[0]} (") and name[-2].isdigit()]
         if len(found) == 1 and not twins:
             return found[0]
-        if found:
-            raise _unclear("actual values", "--actual", list(dict.fromkeys(found + twins)), names)
-    raise _unclear("actual values", "--actual", [], names)
+        raise self._question("actual values", "--actual", [*found, *twins], near=next(iter(predicted), None))
+
+    @cached_property
+    def _about_predictions(self) -> set[str]:
+        return bound_columns(self.names) | {name for name in self.names if naming.is_part_of_fit(name, self.names)}
+
+    def _may_be_point(self, name: str) -> bool:
+        return not (says_actual(name) or name in self._about_predictions)
+
+    def _nominated(self, points: Sequence[str]) -> Iterator[list[str]]:
+        """Give the columns whose names say that they are predictions, the surest kind of name first."""
+        numeric = [name for name in points if name in self.numeric]
+        joined = naming.run_together(self.names)
+        for named in (
+            [name for name in numeric if says_prediction(name)],
+            [name for name in points if name not in numeric and says_prediction(name) and not _asides(name)],
+            [name for name in numeric if name in joined or naming.PERHAPS_PREDICTED.intersection(words(name))],
+        ):
+            if named:
+                yield named
+
+    @staticmethod
+    def _surest(named: Sequence[str]) -> list[str]:
+        return [name for name in named if not _asides(name)] or list(named)
+
+    def _of_the_target(self, named: Sequence[str], actual: str) -> list[str]:
+        """Beside `actual_sales`, `forecast_wind` is an input. Beside `Revenue_Actual`, so is `Revenue_Forecast`."""
+        own = set(stem(actual)) - {"y"}
+        other_targets = [stem(name) for name in self.free if says_actual(name) and stem(name) not in ([], stem(actual))]
+        joined = naming.run_together(self.names)
+        for found in (
+            [name for name in named if joined.get(name) == actual],
+            [name for name in named if own and says_actual(actual) and own <= set(words(name))],
+            [name for name in named if own and own == set(stem(name))] if self._has_other_pair(named, actual) else [],
+            [name for name in named if stem(name) not in other_targets or stem(name) == ["y"]],
+        ):
+            if found:
+                return found
+        return list(named)
+
+    def _has_other_pair(self, named: Sequence[str], actual: str) -> bool:
+        """Say whether a prediction is named after another column, as `Predicted_Cost` is beside `Cost`."""
+        others = [words(name) for name in self.numeric if name != actual and name not in named]
+        return any(stem(name) in others for name in named)
+
+    def _confirmed(self, nominated: Sequence[str], actual: str) -> list[str]:
+        """Leave out quantiles, what only describes a prediction, and what is made from an error."""
+        points = [name for name in nominated if not self._is_outer_quantile(name, actual)]
+        plain = [name for name in points if not _asides(name, actual)]
+        models = [name for name in points if name in plain or self._is_model_despite_name(name, actual, plain)]
+        errors = self.numbers.errors_among(models, [(actual, model) for model in models]) if len(models) > 1 else ()
+        return [name for name in models if name not in errors]
+
+    def _is_outer_quantile(self, name: str, actual: str | None) -> bool:
+        level = naming.outer_quantile(name)
+        return level is not None and (actual is None or self.numbers.could_be_quantile(name, level, actual))
+
+    def _is_model_despite_name(self, name: str, actual: str, plain: Sequence[str]) -> bool:
+        """Tell `TimeGPT` and `VAR` from `forecast_time`, `pred_var` and `pred_error`."""
+        rest = [word for word in words(name) if word not in naming.ASIDES]
+        if any(rest == words(model) or self.numbers.follows_error(name, actual, model) for model in plain):
+            return False
+        has_own_word = any(word not in PREDICTED and not word.isdigit() for word in rest)
+        if has_own_word or name.isupper():
+            return self.numbers.is_sized_like(name, actual)
+        return self.numbers.tracks(name, actual)
+
+    def _check_one_scale(self, models: Sequence[str], actual: str) -> None:
+        """Ask where only some of the predictions can be of these actual values."""
+        apart = [name for name in models if len(models) > 1 and self.numbers.is_on_another_scale(name, actual)]
+        if apart and (alike := [name for name in models if name not in apart]):
+            raise InputError(
+                f"Is {apart[0]!r} a prediction of {actual!r}? It is named like one, but is on another scale. "
+                f"Name the predictions, for example with --predicted {shlex.quote(','.join(alike))}"
+            )
+
+    def _without_telling_names(self, points: Sequence[str], given: str | None) -> tuple[str, list[str]]:
+        named = [name for name in self.numeric if says_actual(name)]
+        actual = given or (named[0] if len(named) == 1 else None)
+        others = [name for name in points if name in self.numeric and not _is_key_or_calendar(name)]
+        if naming.is_nixtla(self.names):
+            actual = given or next(name for name in self.names if name.lower() == "y")
+            if models := self._confirmed(others, actual):
+                return actual, models
+        errors = self._errors(others, actual) | {name for name in others if self._is_error_by_name(name, actual)}
+        left = [name for name in others if name not in errors and not self._is_outer_quantile(name, actual)]
+        if len(left) == 1 and (len(self.names) - len(errors) == 2 or left[0].lower() in _BARE_PREDICTIONS):
+            return given or self.actual(left), left
+        if not left and (quantiles := [name for name in others if name not in errors]):
+            raise InputError(
+                f"No column holds a central prediction: {listing(map(repr, quantiles), MOST_LISTED)} seem to be outer "
+                "quantiles. Add the median or the mean, or name a column with --predicted."
+            )
+        raise self._question("predictions", "--predicted", left, near=actual)
+
+    def _errors(self, names: Sequence[str], partner: str | None) -> set[str]:
+        """Find those made from the difference of another and the partner, or of any two others if it is unknown."""
+        last = names[-_MOST_SEARCHED:]
+        pairs = [(partner, name) for name in last] if partner else list(combinations(last, 2))
+        return self.numbers.errors_among(last, pairs)
+
+    def _is_error_by_name(self, name: str, partner: str | None) -> bool:
+        """A column named `loss` or `delta` may well be what is predicted, if it is sized like the other of the pair."""
+        if not says_error(name, [partner] if partner else []):
+            return False
+        if partner is None or naming.MODEL_ERROR.intersection(words(name)):
+            return True
+        return not self.numbers.is_sized_like(name, partner)
+
+    def _actual_candidates(self, free: Sequence[str], predicted: Sequence[str]) -> Iterator[list[str]]:
+        """Give the columns that may be the actual values, on the best evidence first."""
+        stems, first = [stem(name) for name in predicted], next(iter(predicted), None)
+        numeric = [name for name in free if name in self.numeric and not says_prediction(name)]
+        numeric = [name for name in numeric if name not in self._about_predictions]
+        numbers = [name for name in numeric if not (first and self._is_error_by_name(name, first))]
+        named = [name for name in numbers if ACTUAL.intersection(words(name))]
+        plain = [name for name in named if not stem(name)]
+        joined = naming.run_together(self.names)
+        yield plain if [] in stems else []
+        yield self._with_rivals([name for name in named if stem(name) in stems], numbers, predicted)
+        yield self._with_rivals([name for name in numbers if stem(name) and stem(name) in stems], numbers, predicted)
+        yield [name for name in numbers if name in map(joined.get, predicted)]
+        yield plain
+        # Beside x and z, y is as likely to be a coordinate.
+        coordinate = {"x", "y", "z"} <= {name.lower() for name in self.names}
+        alone = [name for name in numbers if " ".join(words(name)) in ACTUAL_ALONE]
+        yield [*named, *(name for name in alone if not (coordinate and name.lower() == "y"))]
+        others = [name for name in numbers if not _is_key_or_calendar(name)]
+        yield [name for name in others if any(set(words(name)) < set(each) for each in stems)]
+        yield [name for name in free if says_actual(name) and name not in self.numeric]
+        errors = self._errors(others, first)
+        others = [name for name in others if name not in errors and not self._is_outer_quantile(name, first)]
+        if first:
+            # A column of residuals shows which column they were taken from.
+            residuals = [name for name in numeric if says_error(name, predicted)]
+            yield [name for name in others if self.numbers.errors_among(residuals, [(name, first)])]
+        yield others
+
+    def _with_rivals(self, found: list[str], numbers: Sequence[str], predicted: Sequence[str]) -> list[str]:
+        """`Revenue` goes with `Revenue_Forecast`, but a plain `Forecast` beside them may be of another column."""
+        plain = [name for name in predicted if found and not stem(name)]
+        return list(dict.fromkeys([*found, *(self._nearest(numbers, name) for name in plain)]))
+
+    def _nearest(self, names: Sequence[str], other: str) -> str:
+        return min(reversed(names), key=lambda name: self.numbers.distance(name, other))
+
+    def _question(self, what: str, flag: str, candidates: Sequence[str], near: str | None) -> InputError:
+        if not candidates:
+            present = listing(map(repr, self.names), MOST_LISTED)
+            return InputError(f"No column of numbers is left for the {what} among {present}. Name it with {flag}.")
+        example = self._nearest(candidates, near) if near else candidates[-1]
+        choice = listing(map(repr, dict.fromkeys(candidates)), MOST_LISTED, "or")
+        return InputError(f"Which column holds the {what}: {choice}? Add, for example, {flag} {shlex.quote(example)}")
 
 
-def guess_bounds(model: str, free: Sequence[str], only_model: bool) -> tuple[Bounds, ...]:
-    """Pair the columns that are named as a model's lower and upper bounds."""
-    sides: dict[tuple[str, ...], dict[str | None, str]] = {}
-    own = words(model)
-    for name in free:
-        if side := _side(name):
-            rest = [word for word in words(name) if word not in _LOWER | _UPPER | {"bound", "pi", "interval", "limit"}]
-            level = rest[len(own) :] if rest[: len(own)] == own else None
-            if level is None and only_model and {"lo", "hi", "low", "high"}.isdisjoint({name.lower()}):
-                level = [word for word in rest if word not in PREDICTED | {"y"}]
-            if level is not None and all(map(str.isdigit, level)) and len(level) <= _MOST_LEVEL_WORDS:
-                sides.setdefault(tuple(level), {})[side] = name
-    return tuple(
-        Bounds(lower=pair["lower"], upper=pair["upper"], level=_level(digits, pair["lower"]))
-        for digits, pair in sides.items()
-        if pair.keys() == {"lower", "upper"}
-    )
+def _asides(name: str, actual: str = "") -> set[str]:
+    """Give the words that cast doubt on a prediction. Beside `actual_time`, time is not one."""
+    return naming.ASIDES.intersection(words(name)) - set(words(actual))
 
 
-def _level(digits: Sequence[str], lower: str) -> float | None:
-    """Read an interval's level from the digits in its name, as a share or a percentage."""
-    if not digits:
-        return _PROPHET_LEVEL if lower == "yhat_lower" else None
-    number = float(".".join(digits))
-    share = number if number < 1 else number / 100
-    return share if 0 < share < 1 else None
-
-
-def _is_bound(name: str, names: Sequence[str]) -> bool:
-    """Without a partner, `predicted_high` is a prediction of the day's high."""
-    if not (side := _side(name)):
-        return False
-    rest = set(words(name)) - _LOWER - _UPPER
-    partners = (other for other in names if _side(other) not in (None, side))
-    return "lower" in words(name) or "upper" in words(name) or any(rest <= set(words(other)) for other in partners)
-
-
-def _side(name: str) -> str | None:
-    parts = set(words(name))
-    return "lower" if parts & _LOWER else "upper" if parts & _UPPER else None
-
-
-def _stem(name: str) -> list[str]:
-    return [word for word in words(name) if word not in ACTUAL | PREDICTED | _PERHAPS_PREDICTED]
-
-
-def _unclear(what: str, flag: str, candidates: Sequence[str], names: Sequence[str]) -> InputError:
-    if not candidates:
-        present = listing(map(repr, names), MOST_LISTED)
-        return InputError(f"No column of numbers is left for the {what} among {present}. Name it with {flag}.")
-    choice = listing(map(repr, candidates), MOST_LISTED, "or")
-    return InputError(
-        f"Which column holds the {what}: {choice}? Add, for example, {flag} {shlex.quote(candidates[-1])}"
-    )
+def _is_key_or_calendar(name: str) -> bool:
+    return says_key(name) or name.lower() in naming.CALENDAR

@@ -3,7 +3,7 @@
 import polars as pl
 
 from anygood.reading.names import words
-from anygood.reading.roles.guess import says_index, says_key
+from anygood.reading.roles.naming import is_saved_index, says_index, says_key
 
 # A repeat among so many first rows spares counting the whole column.
 _FIRST_ROWS = 1_000
@@ -11,14 +11,18 @@ _FIRST_ROWS = 1_000
 _FEWEST_NAMED = 2
 _FEWEST_TEXTS = 5
 _FEWEST_COUNTED = 20
+# No measurement rises by exactly one on this share of its rows.
+_COUNTING_SHARE = 0.6
 _COUNTER_NAMES = {"no", "nr", "n", "obs", "number", "case", "record", "s no"}
 # What R, Spark and anygood call a first column that has no name.
 _PLACEHOLDER_NAMES = {"X", "_c0", "V1", "column_1"}
 
 
 def is_identifier(column: pl.Series) -> bool:
-    if says_index(column.name):
+    if is_saved_index(column.name):
         return True
+    if says_index(column.name):
+        return _labels_rows(column.drop_nulls())
     named = says_key(column.name) and "index" not in words(column.name)
     if not named and column.dtype not in (pl.String, pl.Int64):
         return False
@@ -32,6 +36,16 @@ def is_identifier(column: pl.Series) -> bool:
     if values.dtype == pl.String:
         return len(values) >= _FEWEST_TEXTS
     return _is_counter(values)
+
+
+def _labels_rows(values: pl.Series) -> bool:
+    """Tell a frame's index from a measurement of that name, such as a price index, which has decimals or repeats."""
+    if values.dtype.is_float() and not (values == values.round()).all():
+        return False
+    if values.dtype.is_temporal() or values.n_unique() == len(values):
+        return True
+    # The index of frames that were joined counts up, and starts again.
+    return values.dtype.is_numeric() and (values.diff() == 1).sum() >= _COUNTING_SHARE * len(values)
 
 
 def _is_counter(values: pl.Series) -> bool:

@@ -6,7 +6,7 @@ from numbers import Real
 from typing import Any
 
 from anygood.options import Columns
-from anygood.reading.frames import is_pandas
+from anygood.reading.indexes import is_pandas
 from anygood.reading.names import distinct, matches
 
 _MANY = ("predicted", "by", "time", "group", "lower", "upper")

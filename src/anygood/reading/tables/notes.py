@@ -42,6 +42,8 @@ class Observations:
     unread: Mapping[str, UnreadCells] = field(default_factory=dict)
     format_notes: tuple[str, ...] = ()
     lookalike_note: str | None = None
+    # What was assumed in giving the columns their roles.
+    role_notes: tuple[str, ...] = ()
 
     def updated(self, latest: "Observations", rows_checked: bool) -> "Observations":
         """Take a later pass's word on the columns that it read, and on the rows if it checked them."""
@@ -56,6 +58,7 @@ class Observations:
 def notes_of(inference: TypeInference, observed: Observations) -> tuple[str, ...]:
     raw = inference.raw
     notes = [
+        *observed.role_notes,
         *encoding_notes(raw),
         *raw.notes,
         *observed.format_notes,

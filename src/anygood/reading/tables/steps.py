@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from anygood.reading.cells import excerpt, is_missing, plain
-from anygood.reading.cleaning.filler import notes_below, refuse_second_table, without_filler
+from anygood.reading.cleaning.filler import ends_like_score, notes_below, refuse_second_table, without_filler
 from anygood.reading.cleaning.totals import TotalsSearch
 from anygood.reading.raw import RawBlock
 from anygood.reading.tables.notes import Observations, RemovedRows, UnreadCells
@@ -36,8 +36,7 @@ class PassState:
 
     @classmethod
     def start(cls, inference: TypeInference, checks_rows: bool) -> "PassState":
-        totals = TotalsSearch(sheet=inference.raw.sheet)
-        return cls(inference=inference, totals=totals, checks_rows=checks_rows, observed=Observations())
+        return cls(inference=inference, totals=TotalsSearch(), checks_rows=checks_rows, observed=Observations())
 
 
 def find_cases(state: PassState, block: RawBlock, examined: Sequence[str]) -> tuple[pl.DataFrame, PassState]:
@@ -45,8 +44,7 @@ def find_cases(state: PassState, block: RawBlock, examined: Sequence[str]) -> tu
     rows = numbered(block.frame, 0)
     if not state.checks_rows:
         return rows, replace(state, inference=state.inference.having_seen(rows, examined))
-    if state.inference.raw.sheet:
-        rows, state = _without_filler_and_notes(state, block, rows)
+    rows, state = _without_filler_and_notes(state, block, rows)
     return _without_totals(state, block, rows, examined)
 
 
@@ -84,7 +82,7 @@ def _without_totals(
     inference = state.inference.having_seen(_without(rows, named), examined)
     numbers = _summed_columns(inference, rows)
     roles_known = bool(inference.wants)
-    if inference.raw.sheet and roles_known:
+    if roles_known:
         refuse_second_table(rows, numbers, block.place)
     totals, search = state.totals.among(rows, named, numbers)
     cases = _without(rows, totals)
@@ -96,7 +94,10 @@ def _without_totals(
         note = removed.totals_note or f"Left out a totals row: {block.place(rows[ROW][totals[0]], '')}."
         removed = replace(removed, dropped=removed.dropped + Counter({"totals row": len(totals)}), totals_note=note)
     elif named == [rows.height - 1]:
-        note = f"Kept {block.place(rows[ROW][-1], '')}: it is named like a total, but is not the sum."
+        note = f"Kept {block.place(rows[ROW][-1], '')}: it is named like a total, but is not clearly the sum or mean."
+        removed = replace(removed, totals_note=note)
+    elif ends_like_score(rows):
+        note = f"Kept {block.place(rows[ROW][-1], '')}: it is named like a score, but is laid out like the other rows."
         removed = replace(removed, totals_note=note)
     return cases, _having_removed(replace(state, inference=inference, totals=search), removed)
 

@@ -4,9 +4,10 @@ Its types come from the first block, so that a clean file is parsed only once. A
 types stops, and returns a corrected table.
 """
 
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -37,6 +38,8 @@ class StreamedTable(Table):
     # The columns of which a pass has examined every cell.
     examined: frozenset[str] = frozenset()
     retyped_before: bool = False
+    # Rows that were left out of a sheet before it became this table, by reason.
+    dropped_earlier: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def raw(self) -> RawTable:
@@ -63,6 +66,7 @@ class StreamedTable(Table):
         return TablePass(confirmed)
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        self._confirm_unchanged()
         if self.complete:
             yield self.head[self._with_own(columns)]
             return
@@ -78,6 +82,10 @@ class StreamedTable(Table):
         table = replace(self, examined=frozenset())._with_head(inference, afresh)._without_doubts()
         observed = replace(table.observed, lookalike_note=lookalike_note(table.head))
         return replace(table, observed=observed, notes=notes_of(table.inference, observed))
+
+    def noting(self, notes: Sequence[str]) -> "StreamedTable":
+        observed = replace(self.observed, role_notes=tuple(notes))
+        return replace(self, observed=observed, notes=notes_of(self.inference, observed))
 
     def _read(self, columns: Sequence[str] | None) -> Generator[tuple[list[pl.DataFrame], PassState], None, None]:
         """Give each block's batches with the state after it. One that changes the types is the last, and has none."""
@@ -111,7 +119,7 @@ class StreamedTable(Table):
             typing=state.inference.typing,
             observed=observed,
             notes=notes_of(state.inference, observed),
-            dropped=observed.removed.dropped,
+            dropped=observed.removed.dropped + Counter(self.dropped_earlier),
         )
 
     def _with_head(self, inference: TypeInference, examined: Sequence[str] = ()) -> "StreamedTable":
@@ -171,7 +179,8 @@ def open_table(raw: RawTable, spelling: Spelling, inherited: Conventions | None 
             observed=Observations(),
             first_block=first,
             complete=complete,
-            all_rows_are_cases=raw.columnar,
+            # Only a sheet is laid out for people, with totals, notes and empty rows.
+            all_rows_are_cases=not raw.sheet,
         )
         table = untyped._with_head(inference, examined=raw.names)
         if table.head.height:

@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from anygood.reading.raw import BLOCK_ROWS, slices
+from anygood.reading.tables.checksum import Checksums
 from anygood.reading.types.forms import Typing
 from anygood.roles import ROW, SPLIT
 
@@ -32,6 +33,8 @@ class Table(ABC):
     # How many rows were left out, by reason.
     dropped: Mapping[str, int] = field(default_factory=dict)
     typing: Typing = field(default_factory=lambda: Typing({}))
+    # Of the user's own frame or arrays, where the rows came from those.
+    checksums: Checksums | None = None
 
     @abstractmethod
     def scan(self, take: Callable[[pl.DataFrame], None], columns: Sequence[str] | None = None) -> TablePass:
@@ -63,7 +66,12 @@ class Table(ABC):
             paths=self.paths,
             notes=self.notes,
             dropped=self.dropped,
+            checksums=self.checksums,
         )
+
+    def _confirm_unchanged(self) -> None:
+        if self.checksums:
+            self.checksums.confirm()
 
     def _with_own(self, columns: Sequence[str] | None) -> list[str]:
         if columns is None:
@@ -76,11 +84,12 @@ class MemoryTable(Table):
     frame: pl.DataFrame
 
     def scan(self, take: Callable[[pl.DataFrame], None], columns: Sequence[str] | None = None) -> TablePass:
-        for batch in self.batches(columns):
-            take(batch)
+        for block in slices(self.frame[self._with_own(columns)]):
+            take(block.frame)
         return TablePass(self)
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pl.DataFrame]:
+        self._confirm_unchanged()
         for block in slices(self.frame[self._with_own(columns)]):
             yield block.frame
 
