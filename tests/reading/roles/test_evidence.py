@@ -56,6 +56,8 @@ def test_what_describes_a_prediction_is_no_model(name, values):
     [
         ({"actual_time": Y, "predicted_time": P}, ("actual_time", "predicted_time")),
         ({"age": X, "loss": Y, "predicted_loss": P}, ("loss", "predicted_loss")),
+        ({"y": Y, "pred": P, "pred_lag": Q}, ("y", "pred", "pred_lag")),
+        ({"Y": Y, "PRED": P, "FORECAST_ID": np.arange(N)}, ("Y", "PRED")),
         ({"loss": Y, "pred": P}, ("loss", "pred")),
         ({"rain": X, "Qobs": Y, "Qsim": P}, ("Qobs", "Qsim")),
         ({"真实值": Y, "预测值": P, "误差": Y - P}, ("真实值", "预测值")),

@@ -62,7 +62,7 @@ def _model_of(owner: tuple[str, ...], predicted: Mapping[str, str], free: Sequen
     core = _core(owner)
     alike = [model for model, column in predicted.items() if not core or _core(_name_words(column)) == core]
     # Bounds that name nothing belong to the only model, unless they are named after a column that is not judged.
-    is_anothers = not core and any(_name_words(name) == owner for name in free)
+    is_anothers = bool(owner) and not core and any(_name_words(name) == owner for name in free)
     return alike[0] if len(alike) == 1 and not is_anothers else None
 
 

@@ -105,11 +105,14 @@ class Guesser:
 
     def _is_model_despite_name(self, name: str, actual: str, plain: Sequence[str]) -> bool:
         """Tell `TimeGPT` and `VAR` from `forecast_time`, `pred_var` and `pred_error`."""
-        rest = [word for word in words(name) if word not in naming.ASIDES]
-        if any(rest == words(model) or self.numbers.follows_error(name, actual, model) for model in plain):
+        # The variance of a count equals its mean, so here the name must decide.
+        if [word for word in words(name) if word not in naming.SPREAD] in map(words, plain):
             return False
-        has_own_word = any(word not in PREDICTED and not word.isdigit() for word in rest)
-        if has_own_word or name.isupper():
+        if any(self.numbers.follows_error(name, actual, model) for model in plain):
+            return False
+        has_own_word = any(word not in naming.ASIDES | PREDICTED and not word.isdigit() for word in words(name))
+        is_acronym = name.isalpha() and name.isupper()
+        if has_own_word or is_acronym:
             return self.numbers.is_sized_like(name, actual)
         return self.numbers.tracks(name, actual)
 
@@ -136,8 +139,8 @@ class Guesser:
             return given or self.actual(left), left
         if not left and (quantiles := [name for name in others if name not in errors]):
             raise InputError(
-                f"No column holds a central prediction: {listing(map(repr, quantiles), MOST_LISTED)} seem to be outer "
-                "quantiles. Add the median or the mean, or name a column with --predicted."
+                f"No column holds a central prediction, only outer quantiles: {listing(quantiles, MOST_LISTED)}. "
+                "Add the median or the mean, or name a column with --predicted."
             )
         raise self._question("predictions", "--predicted", left, near=actual)
 

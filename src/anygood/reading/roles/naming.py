@@ -9,11 +9,11 @@ from anygood.reading.vocabulary import ACTUAL, PREDICTED
 # These name predictions only when nothing in PREDICTED does.
 PERHAPS_PREDICTED = {"estimate", "estimated", "est", "expected", "fit", "modelled", "modeled", "simulated", "sim"}
 CALENDAR = {"year", "month", "week", "day", "hour", "quarter", "date", "time", "ds", "fold", "horizon", "weight"}
-_SPREAD = {"std", "sd", "se", "var", "variance", "sigma"}
+SPREAD = {"std", "sd", "se", "var", "variance", "sigma"}
 MODEL_ERROR = {"error", "err", "residual", "residuals", "resid", "ape", "mape", "mae", "mse", "rmse"}
 _ERROR = MODEL_ERROR | {"diff", "difference"}
 # Beside a word for a prediction, these suggest something about it, as in `pred_std` or `forecast_horizon`.
-ASIDES = _ERROR | _SPREAD | {"date", "time", "id", "horizon", "step", "interval", "lag"}
+ASIDES = _ERROR | SPREAD | {"date", "time", "id", "horizon", "step", "interval", "lag"}
 _ERROR_ALONE = {"errors", "delta", "deviation", "variance", "miss", "loss", "bias", "ae", "se", "res", "accuracy"}
 _SIZE = {"abs", "absolute", "sq", "squared", "square", "pct", "percent", "percentage", "rel", "relative", "log", "std"}
 _SIZE |= {"signed", "model", "standardized", "studentized", "y", "in", "of"}
