@@ -1,19 +1,21 @@
 """CSV and its relatives."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
 from anygood.errors import InputError
 from anygood.reading.cells import DecimalMark
-from anygood.reading.formats.dialect import Dialect, dialect_of
+from anygood.reading.formats.dialect import Dialect, dialect_of, with_its_escape
 from anygood.reading.formats.layout import FIRST_ROWS, find_layout
 from anygood.reading.formats.parsing import CsvParser, cells_of
 from anygood.reading.formats.quoting import UnquotedRows, unquote
-from anygood.reading.formats.text import TextBlocks
+from anygood.reading.formats.text import LineLimit, TextBlocks
 from anygood.reading.raw import EmptyFile, ParserHints, Place, RawBlock, RawTable, ahead, check_width
 
+CSV_LINE = LineLimit(characters=16 * 2**20, way_out="Each case should be one line.")
 # The first rows are sought in this many lines, since a quoted cell may take several.
 _FIRST_LINES = 10 * FIRST_ROWS
 # Fewer rows could start with 1 and 2 by chance.
@@ -23,7 +25,7 @@ _FEWEST_NUMBERED_ROWS = 3
 def delimited_table(text: TextBlocks, first: bytes, name: str) -> RawTable | EmptyFile:
     first_lines = first.split(b"\n", _FIRST_LINES)[:_FIRST_LINES]
     top = b"\n".join(first_lines)
-    dialect = dialect_of(top.decode())
+    dialect = dialect_of(top)
     found = unquote(top, dialect, 1, name).head(FIRST_ROWS)
     rows = _as_lists(found, name)
     layout = find_layout(rows)
@@ -56,6 +58,8 @@ def _blocks(
         if lines_above:
             block, lines_above = block.split(b"\n", lines_above)[lines_above], 0
         block, waiting = waiting + block, b""
+        # The first quote within a cell may come at any point.
+        parser = replace(parser, dialect=with_its_escape(parser.dialect, block))
         if (frame := parser.regular(block, names, hints)) is not None:
             yield RawBlock(frame, _on_lines(range(line, line + frame.height)))
             line += frame.height

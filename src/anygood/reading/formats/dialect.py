@@ -1,7 +1,14 @@
-"""Which characters part and quote the cells of a text file."""
+"""Which characters part and quote the cells of a text file.
 
-from dataclasses import dataclass
+Double quotes, doubled within a cell, are the standard. Another way of quoting is taken only on evidence from the table.
+"""
 
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+# Stands for a quoted cell in the text around it. UTF-8 never uses this byte.
+QUOTED = b"\xff"
 _SEPARATORS = ",;\t|"
 # The time that detection takes grows quickly with its sample.
 _SAMPLE_LINES = 40
@@ -11,12 +18,94 @@ _FEWEST_LINES = 3
 
 
 @dataclass(frozen=True)
+class QuotedCells:
+    """Text taken apart at its quoted cells."""
+
+    # The text before, between and after the cells.
+    around: list[bytes]
+    # What each cell holds between its quotes, still escaped.
+    cells: list[bytes]
+    # The text ends inside the last cell.
+    unclosed: bool
+
+    @property
+    def outline(self) -> bytes:
+        """Give the text with QUOTED in place of each quoted cell, so that a line is a row."""
+        return QUOTED.join(self.around)
+
+
+@dataclass(frozen=True)
 class Dialect:
     separator: str = ","
     quote: str = '"'
+    # A quote within a cell has a backslash before it, as Spark writes, and is not doubled.
+    backslash: bool = False
+
+    def split(self, text: bytes) -> QuotedCells:
+        parts = self._quoted_cell().split(text) if self.quote.encode() in text else [text]
+        return QuotedCells(around=parts[0::3], cells=parts[1::3], unclosed=len(parts) > 1 and not parts[-2])
+
+    def unescaped(self, cells: list[bytes]) -> list[bytes]:
+        if self.backslash:
+            return [re.sub(rb'\\([\\"])', rb"\1", cell) if b"\\" in cell else cell for cell in cells]
+        quote = self.quote.encode()
+        return [cell.replace(quote + quote, quote) for cell in cells]
+
+    def _quoted_cell(self) -> re.Pattern[bytes]:
+        """Match a quoted cell, and capture its text and its closing quote. A quote opens only at a cell's start."""
+        separator = re.escape(self.separator)
+        start = r"(?<![^ \n])" if self.separator == " " else rf"(?<![^{separator}\n]) *+"
+        if self.quote == "'":
+            # Labels such as '90s and Kids' must not swallow the rows between them.
+            return re.compile(rf"{start}'((?:[^'\n]++|'')*+)(')(?= *(?:[{separator}\n]|\Z))".encode())
+        inside = r'[^"\\]++|\\[\s\S]?' if self.backslash else '[^"]++|""'
+        return re.compile(rf'{start}"((?:{inside})*+)("|\Z)'.encode())
 
 
-def dialect_of(text: str) -> Dialect:
+def dialect_of(text: bytes) -> Dialect:
+    double = with_its_escape(Dialect(separator=_separator_of(text.decode())), text)
+    single = Dialect(separator=double.separator, quote="'")
+    return single if b"'" in text and _is_single_quoted(text, single, double) else double
+
+
+def with_its_escape(dialect: Dialect, text: bytes) -> Dialect:
+    r"""Take \" for a quote within a cell if that leaves fewer quotes out of place. "C:\data\" leaves none as it is."""
+    if dialect.backslash or dialect.quote != '"' or b"\\" not in text or b'\\"' not in text:
+        return dialect
+    escaped = replace(dialect, backslash=True)
+    return escaped if _misplaced_quotes(text, escaped) < _misplaced_quotes(text, dialect) else dialect
+
+
+def _misplaced_quotes(text: bytes, dialect: Dialect) -> int:
+    """Count the quotes that stand within a cell, close before its end, or never close."""
+    found = dialect.split(text)
+    outline = found.outline
+    closed_early = re.findall(QUOTED + rf"(?! *(?:[{re.escape(dialect.separator)}\n]|\Z))".encode(), outline)
+    return outline.count(b'"') + len(closed_early) + found.unclosed
+
+
+def _is_single_quoted(text: bytes, single: Dialect, double: Dialect) -> bool:
+    """Single quotes must make more rows equally wide, or else enclose every cell of a row, as of a header.
+
+    A label such as 'Hamlet' does neither, and keeps its quotes.
+    """
+    rows = _outlined_rows(text, single)
+    gain = _equally_wide(rows) - _equally_wide(_outlined_rows(text, double))
+    has_quoted_row = any(row.count(QUOTED) > 1 and set(row) <= {QUOTED, b""} for row in rows)
+    return gain > 0 or (gain == 0 and has_quoted_row)
+
+
+def _outlined_rows(text: bytes, dialect: Dialect) -> list[list[bytes]]:
+    found = dialect.split(text)
+    separator = None if dialect.separator == " " else dialect.separator.encode()
+    return [line.split(separator) for line in found.outline.split(b"\n") if line.strip()]
+
+
+def _equally_wide(rows: list[list[bytes]]) -> int:
+    return max(Counter(map(len, rows)).values(), default=0)
+
+
+def _separator_of(text: str) -> str:
     lines = _sample(text)
     sample = "\n".join(lines)
     separators = [separator for separator in _SEPARATORS if separator in sample]
@@ -24,14 +113,12 @@ def dialect_of(text: str) -> Dialect:
     if set(_SEPARATORS).isdisjoint("".join(lines[len(lines) // 2 :])):
         separators.append(" ")
     # Most files offer no choice, and need not wait for CleverCSV, which is slow to import.
-    if len(separators) == 1 and separators != [" "] and "'" not in sample:
-        return Dialect(separator=separators[0])
+    if len(separators) == 1 and separators != [" "]:
+        return separators[0]
     import clevercsv
 
     found = clevercsv.Detector().detect(sample, delimiters=separators)
-    if found is None:
-        return Dialect()
-    return Dialect(separator=found.delimiter or ",", quote="'" if found.quotechar == "'" else '"')
+    return (found and found.delimiter) or ","
 
 
 def _sample(text: str) -> list[str]:

@@ -5,13 +5,10 @@ import gzip
 import lzma
 import os
 import re
-import shutil
 import sys
-import tempfile
-import weakref
 import zipfile
 import zlib
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -20,16 +17,23 @@ from typing import IO, Any
 import polars as pl
 
 from anygood.errors import InputError
-from anygood.reading.formats.delimited import delimited_table
-from anygood.reading.formats.in_python import lazy_table
-from anygood.reading.formats.parts import FilePart, joined
-from anygood.reading.formats.paths import LONGEST_NAME, expand
-from anygood.reading.formats.records import is_json, json_table
-from anygood.reading.formats.text import UTF_8, blocks_of, check_encoding, encoding_of, is_utf_8
+from anygood.reading.formats.columnar import columnar_table
+from anygood.reading.formats.delimited import CSV_LINE, delimited_table
+from anygood.reading.formats.parts import FilePart, joined, keys_of
+from anygood.reading.formats.paths import LONGEST_NAME, FoundFiles, find_files
+from anygood.reading.formats.records import JSON_LINE, is_json, json_table
+from anygood.reading.formats.temporary import in_temporary_file
+from anygood.reading.formats.text import UTF_8, blocks_of, check_encoding, encoding_of, is_utf_8, opening_of
+from anygood.reading.formats.watch import WatchedFile
 from anygood.reading.formats.workbook import Sheets, is_workbook, workbook_table
 from anygood.reading.raw import EmptyFile, RawTable, first_line
 
-_PACKED: dict[bytes, Callable[[Path], Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_PACKED: dict[bytes, Callable[[Path], Any]] = {
+    rb"\x1f\x8b": gzip.open,
+    # The level, and then the mark of a block or of the end.
+    rb"BZh[1-9](1AY&|\x17rE8)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 _BINARY = {".parquet": "Parquet", ".pq": "Parquet", ".feather": "Arrow", ".arrow": "Arrow", ".xlsx": "Excel"}
 _DOCUMENT = rb"(?i)\W{0,100}<(!doctype|html|\?xml|table)|%PDF"
 # Every format shows itself within so many bytes.
@@ -49,9 +53,10 @@ def file_table(data: Any, sheets: Sheets, encoding: str | None) -> RawTable:
         return _spooled(getattr(sys.stdin, "buffer", sys.stdin), "standard input", sheets, encoding)
     given = [os.fsdecode(item) for item in (data if isinstance(data, list | tuple) else [data])]
     with _reading(given[0]):
-        paths = [path for item in given for path in expand(item)]
-        if len(paths) > 1:
-            table = _from_parts(paths, Path(given[0]).name or given[0], sheets, encoding)
+        found = find_files(given)
+        paths = found.files
+        if len(paths) > 1 or keys_of(paths[0].relative_to(found.root)):
+            table = _from_parts(found, Path(given[0]).name or given[0], sheets, encoding)
         elif paths[0].is_file():
             table = _with_rows(_open(paths[0], paths[0].name, sheets, encoding))
         else:
@@ -66,11 +71,10 @@ def _with_rows(opened: RawTable | EmptyFile) -> RawTable:
     return opened
 
 
-def _from_parts(paths: Sequence[Path], name: str, sheets: Sheets, encoding: str | None) -> RawTable:
-    root = Path(os.path.commonpath([path.absolute() for path in paths]))
+def _from_parts(found: FoundFiles, name: str, sheets: Sheets, encoding: str | None) -> RawTable:
     parts = []
-    for path in paths:
-        inner = path.absolute().relative_to(root)
+    for path in found.files:
+        inner = path.relative_to(found.root)
         with _reading(str(inner)):
             opened = _open(path, str(inner), sheets, encoding)
         if isinstance(opened, RawTable):
@@ -82,44 +86,49 @@ def _from_parts(paths: Sequence[Path], name: str, sheets: Sheets, encoding: str 
 
 def _spooled(stream: IO[Any], name: str, sheets: Sheets, encoding: str | None) -> RawTable:
     """Keep a stream in a temporary file, since a table is read more than once."""
-    folder = tempfile.mkdtemp(prefix="anygood-")
-    try:
-        path = Path(folder, "table")
-        with _reading(name):
-            with path.open("wb") as file:
-                while chunk := stream.read(_COPY_BYTES):
-                    if isinstance(chunk, str):
-                        chunk, encoding = chunk.encode(), UTF_8
-                    file.write(chunk)
-            table = _with_rows(_open(path, name, sheets, encoding))
-    except BaseException:
-        shutil.rmtree(folder)
-        raise
-    weakref.finalize(table.blocks, shutil.rmtree, folder, ignore_errors=True)
-    return table
+
+    def copy_and_open(path: Path) -> RawTable:
+        decoded = False
+        with path.open("wb") as file:
+            while chunk := stream.read(_COPY_BYTES):
+                decoded = isinstance(chunk, str)
+                file.write(chunk.encode() if decoded else chunk)
+        return _with_rows(_open(path, name, sheets, UTF_8 if decoded else encoding))
+
+    with _reading(name):
+        return in_temporary_file(copy_and_open)
 
 
 def _open(path: Path, name: str, sheets: Sheets, encoding: str | None) -> RawTable | EmptyFile:
-    with path.open("rb") as file:
-        magic = file.read(_MAGIC_BYTES)
+    file = WatchedFile.of(path, name)
+    with path.open("rb") as stream:
+        magic = stream.read(_MAGIC_BYTES)
     if is_workbook(path, magic):
         return workbook_table(path, name, sheets)
     if magic.startswith(b"PAR1"):
-        return lazy_table(pl.scan_parquet(path, glob=False, hive_partitioning=False), name, sliced=True)
+        return columnar_table(pl.scan_parquet(path, glob=False, hive_partitioning=False), name, file)
     if magic.startswith(b"ARROW1"):
-        return lazy_table(pl.scan_ipc(path, glob=False, hive_partitioning=False), name, sliced=True)
+        return columnar_table(pl.scan_ipc(path, glob=False, hive_partitioning=False), name, file)
     if magic.startswith(b"\xff\xff\xff\xff"):
-        return lazy_table(pl.read_ipc_stream(path.read_bytes()).lazy(), name, sliced=True)
+        return columnar_table(pl.read_ipc_stream(path.read_bytes()).lazy(), name)
     if encoding is None:
-        with _unpacked(path, magic) as stream:
-            encoding = encoding_of(stream, name)
-    return _open_text(path, name, magic, encoding)
+        with _unpacked(path, magic) as unpacked:
+            encoding = encoding_of(unpacked, name)
+    return _open_text(file, magic, encoding)
 
 
-def _open_text(path: Path, name: str, magic: bytes, encoding: str) -> RawTable | EmptyFile:
-    def text() -> Generator[bytes, None, None]:
+def _open_text(file: WatchedFile, magic: bytes, encoding: str) -> RawTable | EmptyFile:
+    path, name = file.path, file.name
+    with _unpacked(path, magic) as stream:
+        holds_json = is_json(opening_of(stream, encoding))
+
+    def read() -> Generator[bytes, None, None]:
         with _reading(name), _unpacked(path, magic) as stream:
-            yield from blocks_of(stream, encoding, name)
+            yield from blocks_of(stream, encoding, name, JSON_LINE if holds_json else CSV_LINE)
+
+    def text() -> Generator[bytes, None, None]:
+        with closing(read()) as blocks:
+            yield from file.while_unchanged(blocks)
 
     with closing(text()) as blocks:
         first = next(blocks, b"")
@@ -131,7 +140,7 @@ def _open_text(path: Path, name: str, magic: bytes, encoding: str) -> RawTable |
         raise InputError(f"{name} is a web page or a document, not a table. Save the table as CSV or Excel.")
     if kind := _BINARY.get(path.suffix.lower()):
         raise InputError(f"{name} is not the {kind} file that its name says. If it is CSV, name it .csv.")
-    opened = json_table(text, first, name) if is_json(first) else delimited_table(text, first, name)
+    opened = json_table(text, first, name) if holds_json else delimited_table(text, first, name)
     if isinstance(opened, EmptyFile) or is_utf_8(encoding):
         return opened
     return replace(opened, encodings=(encoding,))
@@ -147,7 +156,7 @@ def _unpacked(path: Path, magic: bytes) -> Iterator[IO[bytes]]:
             with archive.open(files[0]) as member:
                 yield member
     else:
-        unpack = next((unpack for start, unpack in _PACKED.items() if magic.startswith(start)), None)
+        unpack = next((unpack for start, unpack in _PACKED.items() if re.match(start, magic)), None)
         with unpack(path) if unpack else path.open("rb") as stream:
             yield stream
 

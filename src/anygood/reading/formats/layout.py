@@ -17,6 +17,8 @@ FIRST_ROWS = 300
 _BODY_ROWS = 20
 # After a longer run of rows of figures, the header has been passed.
 _LONGEST_RUN_ABOVE = 10
+# No number or date is written at greater length, and the pattern is slow on long cells.
+_LONGEST_FIGURE = 400
 _FIGURE = re.compile(
     r"[\W_]*(?:[A-Z]{1,3}\W*|(?:tensor|array|np\.\w+)\W+)?\d[\d\W]*(?:[eET][\d\W]*)?(?:[A-Z]{1,3}|kr|zł)?"
 )
@@ -59,7 +61,9 @@ def find_layout(cells: Sequence[Sequence[str]]) -> TableLayout:
     else:
         start, names = header + 1, rows[header]
         below = next((number for number in filled if number > header), None)
-        if below is not None and below != filled[-1] and _is_units(rows[below], names, figures):
+        if below is not None and header > 0 and _names_the_index(rows[below], names, rows[header - 1]):
+            start, names = below + 1, [own or name for own, name in zip(rows[below], names, strict=True)]
+        elif below is not None and below != filled[-1] and _is_units(rows[below], names, figures):
             start = below + 1
             notes.append(f"Skipped the row of units below the header: {excerpt(' '.join(filter(None, rows[below])))}.")
     top = start if header is None else header
@@ -76,8 +80,13 @@ def _columns(names: Sequence[str], body: Sequence[Sequence[str]]) -> dict[int, s
     return dict(zip(kept, distinct(names[position] for position in kept), strict=True))
 
 
+def is_figure(cell: str) -> bool:
+    """Say whether a cell looks like a number or a date."""
+    return len(cell) <= _LONGEST_FIGURE and _FIGURE.fullmatch(cell) is not None and not _LABEL.fullmatch(cell)
+
+
 def _content(cell: str) -> _Content:
-    if _FIGURE.fullmatch(cell) and not _LABEL.fullmatch(cell):
+    if is_figure(cell):
         return _Content.FIGURE
     sheet_error = cell.startswith("#") and cell[-1] in "!?A"
     return _Content.GAP if sheet_error or re.match(MISSING, cell) else _Content.WORD
@@ -135,6 +144,14 @@ def _header_score(row: Sequence[str], over_figures: Sequence[str]) -> tuple[int,
     cells = {cell for cell in row if cell}
     units = [cell for cell in cells if _UNIT.fullmatch(cell)]
     return len(set(over_figures)) + len(cells) - len(units), any(map(says_role, cells))
+
+
+def _names_the_index(row: Sequence[str], names: Sequence[str], above: Sequence[str]) -> bool:
+    """Below a header of several rows, pandas writes a row with the names of the index and nothing else."""
+    levels = next((position for position, name in enumerate(names) if name), 0)
+    only_words = all(_content(cell) is _Content.WORD for cell in row[:levels])
+    has_groups = any(above[levels:]) and not any(above[:levels])
+    return len(row) == len(names) and levels > 0 and has_groups and only_words and not any(row[levels:])
 
 
 def _is_units(row: Sequence[str], names: Sequence[str], figures: Sequence[int]) -> bool:

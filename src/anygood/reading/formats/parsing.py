@@ -8,6 +8,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.reading.formats.dialect import Dialect
+from anygood.reading.formats.layout import is_figure
 from anygood.reading.formats.quoting import CELL_END, ROW_END, UnquotedRows
 from anygood.reading.raw import ParseAs, ParserHints
 
@@ -52,6 +53,8 @@ class CsvParser:
         quoted = quote in block
         if separator == b" " or not block.lstrip(b"\n") or (quoted and separator + b" " + quote in block):
             return None
+        if self.dialect.backslash and b"\\" in block:
+            return None
         frame = self._read(block, names, hints, quoted)
         if frame is None and hints:
             frame = self._read(block, names, {}, quoted)
@@ -70,6 +73,7 @@ class CsvParser:
                 f"{self._describe(found, too_long[0])} Put quotes around any value that holds "
                 f"{self.dialect.separator!r}."
             )
+        self._refuse_swallowed_rows(found)
         cells = cells_of(found, self.header_width)
         return pl.DataFrame([cells.to_series(position).alias(name) for position, name in self.columns.items()])
 
@@ -82,6 +86,19 @@ class CsvParser:
         if not last_line_ends and short[-1] == len(found.rows) - 1:
             raise InputError(f"{self._describe(found, short[-1])} The file seems cut short: save or copy it again.")
         return f"{self._describe(found, short[0])} The last cells of short lines are read as blank."
+
+    def _refuse_swallowed_rows(self, found: UnquotedRows) -> None:
+        """Stop at a cell whose lines are rows: one label starts with a quote, and a later one ends with one."""
+        separator = self.dialect.separator
+        holds_a_row = found.rows.str.count_matches(separator, literal=True) >= self.header_width - 1
+        for row in (holds_a_row & found.rows.str.contains("\n", literal=True)).arg_true():
+            text, line = found.rows[row], found.lines[row]
+            if _lines_are_rows(text, separator):
+                last_line = line + text.count("\n")
+                raise InputError(
+                    f"A quote opens on line {line:,} of {self.name} and makes one row of the rows down to line "
+                    f"{last_line:,}. Close it, or double any quote that is part of a value."
+                )
 
     def _describe(self, found: UnquotedRows, row: int) -> str:
         where = f"line {found.lines[row]:,} of {self.name}"
@@ -118,6 +135,15 @@ class CsvParser:
             within_cells = pl.col(pl.String).str.count_matches(separator, literal=True).sum()
             separators -= sum(frame.select(within_cells).row(0))
         return separators != (self.width - 1) * frame.height
+
+
+def _lines_are_rows(row: str, separator: str) -> bool:
+    """Say whether most of a row's lines have as many cells as the whole row, and figures in the same places."""
+    cells = row.split(CELL_END)
+    figures = [position for position, cell in enumerate(cells) if "\n" not in cell and is_figure(cell)]
+    lines = [line.split(separator) for line in row.replace(CELL_END, separator).split("\n") if line]
+    alike = [line for line in lines if len(line) == len(cells) and all(is_figure(line[at]) for at in figures)]
+    return bool(figures) and len(lines) > 1 and len(alike) > len(lines) / 2
 
 
 def _quotes_end_in_their_lines(block: bytes, quote: bytes, rows: int) -> bool:

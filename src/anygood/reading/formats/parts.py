@@ -25,9 +25,7 @@ class FilePart:
 
     @classmethod
     def of(cls, table: RawTable, path: PurePath) -> "FilePart":
-        pairs = [unquote(folder).split("=", 1) for folder in path.parts[:-1] if "=" in folder]
-        keys = {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in pairs}
-        return cls(table, {key: value for key, value in keys.items() if key not in table.names})
+        return cls(table, {key: value for key, value in keys_of(path).items() if key not in table.names})
 
     @property
     def names(self) -> list[str]:
@@ -46,6 +44,11 @@ class FilePart:
         return f"{block.place(row, column)} of {self.table.name}"
 
 
+def keys_of(path: PurePath) -> dict[str, str | None]:
+    pairs = [map(unquote, folder.split("=", 1)) for folder in path.parts[:-1] if "=" in folder]
+    return {key: None if value == "__HIVE_DEFAULT_PARTITION__" else value for key, value in pairs}
+
+
 def joined(parts: Sequence[FilePart], name: str) -> RawTable:
     first = parts[0]
     for part in parts:
@@ -55,7 +58,7 @@ def joined(parts: Sequence[FilePart], name: str) -> RawTable:
         name=name,
         names=first.names,
         blocks=partial(_blocks, parts),
-        notes=(f"Read {len(parts):,} files as one table.",),
+        notes=(f"Read {len(parts):,} files as one table.",) if len(parts) > 1 else (),
         encodings=tuple(dict.fromkeys(encoding for part in parts for encoding in part.table.encodings)),
     )
 

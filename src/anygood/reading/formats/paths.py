@@ -3,11 +3,15 @@
 import glob
 import os
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from anygood.errors import InputError
+from anygood.reading.formats.versioned import current_files
 
 # A whole table may be passed where its path was meant, and must not be printed.
 LONGEST_NAME = 200
@@ -24,28 +28,47 @@ def is_file(data: Any) -> bool:
     return isinstance(data, str | os.PathLike) or (hasattr(data, "read") and not hasattr(data, "columns"))
 
 
-def expand(given: str) -> list[Path]:
+@dataclass(frozen=True)
+class FoundFiles:
+    # Absolute, so that they mean the same files after a change of the working folder.
+    files: list[Path]
+    # The folder that the user named. Those below it, such as `region=north`, belong to the table.
+    root: Path
+
+
+def find_files(given: Sequence[str]) -> FoundFiles:
+    found = [_expand(item) for item in given]
+    root = Path(os.path.commonpath([each.root for each in found]))
+    return FoundFiles(files=[file for each in found for file in each.files], root=root)
+
+
+def _expand(given: str) -> FoundFiles:
     if "://" in given:
         raise InputError(f"{given} is an address, and only local files are read. Download it first.")
     if not given:
         raise InputError("The file's name is empty. Name a file, or use - for standard input.")
     path = Path(given).expanduser()
     if path.is_dir():
-        inside = (file for file in path.rglob("*") if re.search(_TABLES, file.name))
-        found = [file for file in inside if not any(part[0] in "._~" for part in file.relative_to(path).parts)]
-        if not found:
-            raise InputError(f"There are no tables in the folder {given}.")
+        root, found = path, [file for file in path.rglob("*") if re.search(_TABLES, file.name)]
     elif path.exists():
-        return [path]
+        return FoundFiles(files=[path.absolute()], root=path.absolute().parent)
     else:
+        root = Path(*takewhile(lambda part: not re.search(r"[*?[]", part), path.parent.parts))
         found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
-        found = [file for file in found if file.name[0] not in "_~"]
-    if files := sorted(filter(Path.is_file, found), key=_natural_order):
-        return files
+    shown = [file.absolute() for file in found if file.is_file() and not _is_hidden(file.relative_to(root))]
+    if files := current_files(shown):
+        return FoundFiles(files=sorted(files, key=_natural_order), root=root.absolute())
+    if path.is_dir():
+        raise InputError(f"There are no tables in the folder {given}.")
     nearby = [file.name for file in path.parent.iterdir()] if path.parent.is_dir() else []
     close = get_close_matches(path.name, nearby, n=1, cutoff=_TYPO_SIMILARITY)
     hint = f" Did you mean {close[0]!r}?" if close else ""
     raise InputError(f"There is no file {given[:LONGEST_NAME]!r}.{hint}")
+
+
+def _is_hidden(inner: Path) -> bool:
+    """Such names are logs, checksums and drafts, unless they are partitions, as `_day=1` is."""
+    return any(part[0] in "._~" and not re.match(r"\.\.$|_.*=", part) for part in inner.parts)
 
 
 def _is_file_name(item: Any) -> bool:

@@ -10,13 +10,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from anygood.errors import InputError
-from anygood.reading.formats.dialect import Dialect
+from anygood.reading.formats.dialect import QUOTED, Dialect, QuotedCells
 
 CELL_END = "\0"
 ROW_END = "\r"
 LONGEST_CELL = 1_000_000
-# Stands for a quoted cell while the text around it is rewritten. UTF-8 never uses this byte.
-_QUOTED = b"\xff"
 
 
 @dataclass(frozen=True)
@@ -43,31 +41,17 @@ class UnquotedRows:
 
 
 def unquote(block: bytes, dialect: Dialect, first_line: int, name: str) -> UnquotedRows:
-    quote = dialect.quote.encode()
-    parts = _quoted_cell(dialect).split(block) if quote in block else [block]
-    outside, cells, closings = parts[0::3], parts[1::3], parts[2::3]
-    _refuse_runaway_quote(parts, dialect, first_line, name)
-    marked = _mark_ends(_QUOTED.join(outside), dialect.separator).split(_QUOTED)
-    pieces = [b""] * (len(marked) + len(cells))
+    quoted = dialect.split(block)
+    _refuse_runaway_quote(quoted, dialect, first_line, name)
+    marked = _mark_ends(quoted.outline, dialect.separator).split(QUOTED)
+    pieces = [b""] * (len(marked) + len(quoted.cells))
     pieces[0::2] = marked
-    pieces[1::2] = [cell.replace(quote + quote, quote) for cell in cells]
+    pieces[1::2] = dialect.unescaped(quoted.cells)
     rows = pl.Series(b"".join(pieces).decode().removesuffix(ROW_END).split(ROW_END), dtype=pl.String)
     heights = rows.str.count_matches("\n", literal=True).cast(pl.Int64) + 1
-    found = UnquotedRows(rows, lines=first_line + heights.cum_sum() - heights, unclosed=closings[-1:] == [b""])
+    found = UnquotedRows(rows, lines=first_line + heights.cum_sum() - heights, unclosed=quoted.unclosed)
     _refuse_long_cell(found, name)
     return found
-
-
-def _quoted_cell(dialect: Dialect) -> re.Pattern[bytes]:
-    """Match a quoted cell, and capture its text and its closing quote. A quote opens only at the start of a cell."""
-    separator = re.escape(dialect.separator)
-    start = rf"(?<![^{separator}\n]) *+"
-    if dialect.separator == " ":
-        start = r"(?<![^ \n])"
-    if dialect.quote == "'":
-        # Labels such as '90s and Kids' must not swallow the rows between them.
-        return re.compile(rf"{start}'((?:[^'\n]++|'')*+)(')(?= *(?:[{separator}\n]|\Z))".encode())
-    return re.compile(rf'{start}"((?:[^"]++|"")*+)("|\Z)'.encode())
 
 
 def _mark_ends(text: bytes, separator: str) -> bytes:
@@ -76,13 +60,13 @@ def _mark_ends(text: bytes, separator: str) -> bytes:
     return text.replace(separator.encode(), CELL_END.encode()).replace(b"\n", ROW_END.encode())
 
 
-def _refuse_runaway_quote(parts: list[bytes], dialect: Dialect, first_line: int, name: str) -> None:
+def _refuse_runaway_quote(quoted: QuotedCells, dialect: Dialect, first_line: int, name: str) -> None:
     """Stop at a quote that takes in further lines and ends within a cell: it was left open, and would hide rows."""
     end_of_cell = re.compile(rf"[ \t]*(?:[{re.escape(dialect.separator)}\n]|\Z)".encode())
-    for index in range(1, len(parts), 3):
-        if b"\n" in parts[index] and not end_of_cell.match(parts[index + 2]):
-            line = first_line + b"".join(parts[:index]).count(b"\n")
-            last_line = line + parts[index].count(b"\n")
+    for index, cell in enumerate(quoted.cells):
+        if b"\n" in cell and not end_of_cell.match(quoted.around[index + 1]):
+            line = first_line + b"".join(quoted.around[: index + 1] + quoted.cells[:index]).count(b"\n")
+            last_line = line + cell.count(b"\n")
             raise InputError(
                 f"A quote opens on line {line:,} of {name} and ends within a cell on line {last_line:,}. "
                 "Close it, or double any quote that is part of a value."

@@ -4,28 +4,32 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any
 
 import polars as pl
 
 from anygood.errors import InputError
 from anygood.reading.formats.in_python import frame_table
-from anygood.reading.formats.text import TextBlocks
+from anygood.reading.formats.text import LineLimit, TextBlocks
 from anygood.reading.frames import frame_of
-from anygood.reading.names import distinct
+from anygood.reading.names import INDEX, distinct
 from anygood.reading.raw import EmptyFile, ParserHints, Place, RawBlock, RawTable
+from anygood.reading.vocabulary import says_role
 
-LARGEST_DOCUMENT = 2**30
-# JSON opens within so many bytes, even below comments.
-_OPENING_BYTES = 4096
+# Parsed, a document takes up to twenty times its size in memory.
+LARGEST_DOCUMENT = 80 * 2**20
+_WAY_OUT = "Save it as JSON Lines or Parquet."
+JSON_LINE = LineLimit(characters=LARGEST_DOCUMENT, way_out=_WAY_OUT)
+# pandas writes dates as milliseconds from 1970. Smaller numbers, within four months of that day, count rows, and
+# larger ones lie past the year 2286.
+_MILLISECONDS = range(10**10, 10**13)
 # Comments, and the code fence that comes with a copy from a web page.
 _ASIDES = re.compile(rb"(?m)^[ \t]*(//|#|```).*")
 
 
-def is_json(first: bytes) -> bool:
-    return (
-        re.match(rb'\s*(\{\s*["\'}]|\[\s*[{\]]|\[\s*\[\s*[-"\d])', _ASIDES.sub(b"", first[:_OPENING_BYTES])) is not None
-    )
+def is_json(opening: bytes) -> bool:
+    return re.match(rb'\s*(\{\s*["\'}]|\[\s*[{\]]|\[\s*\[\s*[-"\d])', _ASIDES.sub(b"", opening)) is not None
 
 
 def json_table(lines: TextBlocks, first: bytes, name: str) -> RawTable | EmptyFile:
@@ -36,7 +40,7 @@ def json_table(lines: TextBlocks, first: bytes, name: str) -> RawTable | EmptyFi
     for block in lines():
         text += block
         if len(text) > LARGEST_DOCUMENT:
-            raise InputError(f"{name} is a JSON document of over 1 GB. Save it as JSON Lines or Parquet.")
+            raise InputError(f"{name} is a JSON document of over {LARGEST_DOCUMENT >> 20} MB. {_WAY_OUT}")
     rows = _table_in(_parse(_ASIDES.sub(b"", text), name, 1), name)
     if rows is None:
         return EmptyFile(f"There are no rows in {name}. It should hold a list of objects, one for each case.")
@@ -76,7 +80,10 @@ def _table_in_list(rows: list[Any]) -> Any:
 
 def _table_in_object(document: dict[str, Any], name: str) -> Any:
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        return _table_in_list([list(map(str, document["columns"])), *document["data"]])
+        columns = _table_in_list([list(map(str, document["columns"])), *document["data"]])
+        index = document.get("index")
+        has_index = columns and isinstance(index, list) and len(index) == len(document["data"])
+        return _with_index(columns, document["index"]) if has_index else columns
     lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
     tables = [value for value in lists.values() if isinstance(value[0], dict)]
     if len(tables) > 1:
@@ -88,10 +95,39 @@ def _table_in_object(document: dict[str, Any], name: str) -> Any:
     if len(document) == 1:
         return _table_in(next(iter(document.values())), name)
     inner_keys = list(dict.fromkeys(key for value in document.values() for key in value))
-    # Rows are the ones keyed by numbers or dates.
-    if all(key[:1].isdigit() for key in document) and not all(key[:1].isdigit() for key in inner_keys):
-        return list(document.values())
-    return {column: [values.get(row) for row in inner_keys] for column, values in document.items()}
+    if _are_rows(list(document), inner_keys):
+        columns = {column: [row.get(column) for row in document.values()] for column in inner_keys}
+        return _with_index(columns, list(document))
+    columns = {column: [values.get(row) for row in inner_keys] for column, values in document.items()}
+    return _with_index(columns, inner_keys)
+
+
+def _are_rows(outer_keys: Sequence[str], inner_keys: Sequence[str]) -> bool:
+    """Say whether the outer keys name rows. Rows go by numbers or dates, and columns by names such as `actual`."""
+    outer_numbered, inner_numbered = (all(re.match(r"-?\d", key) for key in keys) for keys in (outer_keys, inner_keys))
+    if outer_numbered or inner_numbered:
+        return not inner_numbered
+    return not any(map(says_role, outer_keys)) and any(map(says_role, inner_keys))
+
+
+def _with_index(columns: dict[str, list[Any]], labels: Sequence[Any]) -> dict[str, list[Any]]:
+    """Add an index of dates or labels as a column, as for a pandas frame. One of plain numbers says nothing."""
+    if INDEX in columns:
+        return columns
+    present = [str(label) for label in labels if label not in (None, "null")]
+    if not all(re.fullmatch(r"-?\d+(\.\d+)?", label) for label in present):
+        return columns | {INDEX: [None if label == "null" else label for label in labels]}
+    if not _are_milliseconds(present):
+        return columns
+    epoch = datetime(1970, 1, 1)
+    dates = [None if label in (None, "null") else epoch + timedelta(milliseconds=int(label)) for label in labels]
+    return columns | {INDEX: dates}
+
+
+def _are_milliseconds(numbers: Sequence[str]) -> bool:
+    """Whole seconds tell dates from long codes, such as those of products."""
+    whole_seconds = all(re.fullmatch(r"0|-?\d{1,15}000", number) for number in numbers)
+    return whole_seconds and max((abs(int(number)) for number in numbers), default=0) in _MILLISECONDS
 
 
 def _lines_table(lines: TextBlocks, first: bytes, name: str) -> RawTable:

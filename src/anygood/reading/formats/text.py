@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Callable, Generator
+from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import IO
 
@@ -12,12 +13,21 @@ UTF_8 = "utf-8"
 # The first two blocks are small, because they are read before any column has a type, which is slower.
 FIRST_BYTES = 2**20
 BLOCK_BYTES = 24 * 2**20
-LONGEST_LINE = 16 * 2**20
+# A format shows within so many bytes, even below comments.
+_OPENING_BYTES = 2**14
 # Text is recoded in pieces that fit the processor's cache.
 _PIECE_CHARACTERS = 2**16
 
 # Reads a file's text from its start on every call.
 TextBlocks = Callable[[], Generator[bytes, None, None]]
+
+
+@dataclass(frozen=True)
+class LineLimit:
+    """A line is held in memory whole, so each format sets a limit to it."""
+
+    characters: int
+    way_out: str
 
 
 def encoding_of(stream: IO[bytes], name: str) -> str:
@@ -43,12 +53,17 @@ def is_utf_8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in (UTF_8, "utf-8-sig", "ascii")
 
 
-def blocks_of(stream: IO[bytes], encoding: str, name: str) -> Generator[bytes, None, None]:
+def opening_of(stream: IO[bytes], encoding: str) -> bytes:
+    """Give enough of the text to tell its format, whatever the length of its lines."""
+    return _recoded(stream.read(_OPENING_BYTES).decode(encoding, errors="ignore")).replace(b"\r", b"\n")
+
+
+def blocks_of(stream: IO[bytes], encoding: str, name: str, limit: LineLimit) -> Generator[bytes, None, None]:
     """Give blocks that end with a line feed, but for the last if the file does not. None holds a NUL or a CR."""
     with io.TextIOWrapper(stream, encoding) as text:
         try:
             for size in chain([FIRST_BYTES, FIRST_BYTES], repeat(BLOCK_BYTES)):
-                if not (block := _next_block(text, size, name)):
+                if not (block := _next_block(text, size, name, limit)):
                     return
                 yield block
         except UnicodeError as error:
@@ -58,13 +73,13 @@ def blocks_of(stream: IO[bytes], encoding: str, name: str) -> Generator[bytes, N
             ) from None
 
 
-def _next_block(text: IO[str], size: int, name: str) -> bytes:
+def _next_block(text: IO[str], size: int, name: str, limit: LineLimit) -> bytes:
     block = io.BytesIO()
     while block.tell() < size and (piece := text.read(min(size, _PIECE_CHARACTERS))):
         block.write(_recoded(piece))
-    rest_of_line = text.readline(LONGEST_LINE)
-    if len(rest_of_line) == LONGEST_LINE:
-        raise InputError(f"{name} has a line of over {LONGEST_LINE >> 20} MB. Each case should be one line.")
+    rest_of_line = text.readline(limit.characters)
+    if len(rest_of_line) == limit.characters:
+        raise InputError(f"{name} has a line of over {limit.characters >> 20} MB. {limit.way_out}")
     block.write(_recoded(rest_of_line))
     return block.getvalue()
 

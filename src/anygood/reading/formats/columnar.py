@@ -1,0 +1,47 @@
+"""Parquet and Arrow files."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+import polars as pl
+
+from anygood.errors import InputError
+from anygood.reading.formats.watch import WatchedFile
+from anygood.reading.names import INDEX, distinct
+from anygood.reading.raw import RawBlock, RawTable, block_rows, check_width, first_line, rows_from
+
+
+def columnar_table(scan: pl.LazyFrame, name: str, file: WatchedFile | None = None) -> RawTable:
+    """Read a file in slices, so that its pages do not pile up in memory."""
+    try:
+        names = column_names(scan.collect_schema())
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"Cannot read {name}, which is damaged or cut short: {first_line(error)}.") from None
+    check_width(len(names), name)
+    positions = {column: position for position, column in enumerate(names)}
+
+    def blocks(columns: Sequence[str]) -> Iterator[RawBlock]:
+        query = scan.select(pl.nth(positions[column]).alias(column) for column in columns)
+        step = block_rows(len(columns))
+        try:
+            for start in range(0, max(1, scan.select(pl.len()).collect().item()), step):
+                yield RawBlock(query.slice(start, step).collect(), rows_from(start))
+        except (pl.exceptions.PolarsError, OSError) as error:
+            raise InputError(f"Cannot read {name}: {first_line(error)}.") from None
+
+    return RawTable(
+        name=name,
+        names=names,
+        blocks=lambda columns, _: file.while_unchanged(blocks(columns)) if file else blocks(columns),
+        typed=True,
+        columnar=True,
+    )
+
+
+def column_names(schema: Mapping[str, pl.DataType]) -> list[str]:
+    """Name the columns. An index of dates or labels that pandas saved gets the name that it has in a frame."""
+
+    def is_index(name: str) -> bool:
+        return re.fullmatch(r"__index_level_\d+__", name) is not None and not schema[name].is_numeric()
+
+    return distinct(INDEX if is_index(name) and INDEX not in schema else name for name in schema)
