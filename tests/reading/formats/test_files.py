@@ -4,15 +4,18 @@ import io
 import json
 import lzma
 import sys
+import warnings
 import zipfile
 from datetime import date
 
 import openpyxl
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 
 from anygood.errors import InputError
+from anygood.reading import read_frame
 from anygood.reading.formats import workbook
 
 FRAME = pl.DataFrame({"shop": ["a", "b", "c"], "y": [1.5, 2e-12, 1 / 3], "pred": [4, 5, 6]})
@@ -160,3 +163,59 @@ def test_a_workbook_past_the_limit_is_refused(read, monkeypatch):
 def test_a_pandas_date_index_is_the_time(read):
     frame = pd.DataFrame({"y": [1, 2], "pred": [3, 4]}, index=pd.date_range("2024-01-01", periods=2))
     assert read(frame.to_csv()).roles.time == read(frame).roles.time == ("index",)
+
+
+DAYS = pd.date_range("1969-12-31", periods=3, freq="200D")
+SAVERS = {
+    "parquet": lambda frame: written(frame.to_parquet),
+    "arrow": lambda frame: written(frame.to_feather),
+    "arrow table": pa.Table.from_pandas,
+    **{
+        f"json {orient} {dates}": lambda frame, orient=orient, dates=dates: as_json(frame, orient, dates)
+        for orient in ("columns", "index", "split")
+        for dates in ("iso", "epoch")
+    },
+}
+
+
+def as_json(frame, orient, dates):
+    with warnings.catch_warnings(action="ignore"):
+        return frame.to_json(orient=orient, date_format=dates).encode()
+
+
+@pytest.mark.parametrize("kind", SAVERS)
+def test_a_saved_index_is_read_as_in_the_frame(read, kind):
+    frame = pd.DataFrame({"y": [1, 2, 4], "pred": [3, 4, 5]})
+    dated = read(SAVERS[kind](frame.set_axis(DAYS)))
+    assert (dated.roles.time, dated.actual) == (("index",), [1, 2, 4])
+    assert dated.frame["index"].cast(pl.Date).to_list() == list(DAYS.date)
+    assert read(SAVERS[kind](frame.set_axis(list("abc"))))["index"] == list("abc")
+    codes = read(SAVERS[kind](frame.set_axis([4006381333931, 7, 12])))
+    assert (codes.roles.time, codes.roles.features) == ((), ())
+
+
+@pytest.mark.parametrize("level", range(1, 10))
+def test_bzip2_at_any_level(read, level):
+    assert read(bz2.compress(CSV, level)).predicted == [4, 5, 6]
+
+
+def test_a_json_document_on_one_long_line(read):
+    frame = pd.DataFrame({"y": range(35_000), "pred": 1.5, "note": "x" * 1000})
+    assert read(frame.to_json().encode()).actual == list(range(35_000))
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ["split=train/0.csv"],
+        ["split=train/0.csv", "split=train/1.csv"],
+        ["split=train/a=1/0.csv", "split=train/a=2/0.csv"],
+    ],
+)
+@pytest.mark.parametrize("pattern", ["", "**/*.csv"])
+def test_a_partition_with_one_value_is_a_column(save, tmp_path, parts, pattern):
+    for part in parts:
+        save("y,pred\n1,2\n", f"run=7/{part}")
+    frame = read_frame(tmp_path / "run=7" / pattern)
+    assert (frame["split"].to_list(), "run" in frame) == (["train"] * len(parts), False)
+    assert "split" not in read_frame(tmp_path / "run=7/split=train")

@@ -53,3 +53,50 @@ def test_a_plain_file_does_not_wait_for_clevercsv(save):
     code = "import sys, anygood; anygood.check(sys.argv[1]); print('clevercsv' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", code, save("y,p\n1,2\n3,5\n")], capture_output=True, text=True)
     assert done.stdout == "False\n"
+
+
+def titles(labels):
+    return "title,y,p\n" + "".join(f"{label},{n},1\n" for n, label in enumerate(labels))
+
+
+@pytest.mark.parametrize("blocks", ["one", "small_blocks"])
+def test_a_label_in_single_quotes_is_no_evidence(read, request, blocks):
+    if blocks != "one":
+        request.getfixturevalue(blocks)
+    labels = ["plain"] * 400
+    labels[2], labels[100], labels[301], labels[350] = "'Hamlet'", "'90s", "Kids'", '"Smith, John"'
+    table = read(titles(labels))
+    assert table.actual == list(range(400))
+    assert table["title"] == [label.strip('"') for label in labels]
+
+
+def test_single_quotes_that_even_out_the_rows_are_evidence(read):
+    assert read(titles(["a", "'Smith, John'", "c"]))["title"] == ["a", "Smith, John", "c"]
+
+
+@pytest.mark.usefixtures("small_blocks")
+@pytest.mark.parametrize("plain", [0, 500])
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r'"5\" pipe"', '5" pipe'),
+        (r'"12\""', '12"'),
+        (r'"a\",b"', 'a",b'),
+        (r'"say \"hi\", C:\\"', 'say "hi", C:\\'),
+        (r'"C:\data\"', "C:\\data\\"),
+        (r'"a\""b"', r"a\"b"),
+    ],
+)
+def test_a_backslash_escapes_a_quote_only_where_it_must(read, plain, written, meant):
+    table = read(titles(["a"] * plain + [written, "b", written, "c"]))
+    assert table["title"] == ["a"] * plain + [meant, "b", meant, "c"]
+
+
+@pytest.mark.parametrize("between", [0, 50])
+def test_two_stray_quotes_do_not_make_one_row_of_many(read, between):
+    with pytest.raises(InputError, match=f"quote opens on line 3 .* down to line {between + 4}"):
+        read(titles(["a", '"Big', *["b"] * between, '12"', "c"]))
+
+
+def test_an_address_on_two_lines_is_one_cell(read):
+    assert read(titles(['"Flat 2, 14, High St\nLeeds"', "b"])).actual == [0, 1]

@@ -15,6 +15,8 @@ _SAMPLE_LINES = 40
 _SAMPLE_CHARACTERS = 8_000
 # However wide the table, a header and two rows are needed to see a pattern.
 _FEWEST_LINES = 3
+# A separator that parts rows much less evenly than another is only a mark within some labels.
+_RIVAL_EVENNESS = 0.8
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Dialect:
 
 
 def dialect_of(text: bytes) -> Dialect:
-    double = with_its_escape(Dialect(separator=_separator_of(text.decode())), text)
+    double = with_its_escape(Dialect(separator=_separator_of(text)), text)
     single = Dialect(separator=double.separator, quote="'")
     return single if b"'" in text and _is_single_quoted(text, single, double) else double
 
@@ -105,13 +107,16 @@ def _equally_wide(rows: list[list[bytes]]) -> int:
     return max(Counter(map(len, rows)).values(), default=0)
 
 
-def _separator_of(text: str) -> str:
-    lines = _sample(text)
+def _separator_of(text: bytes) -> str:
+    lines = _sample(text.decode())
     sample = "\n".join(lines)
     separators = [separator for separator in _SEPARATORS if separator in sample]
     # Spaces are in every title and name, so they are offered only where the last lines have nothing better.
     if set(_SEPARATORS).isdisjoint("".join(lines[len(lines) // 2 :])):
         separators.append(" ")
+    elif len(separators) > 1:
+        evenness = {separator: _evenness(text, separator) for separator in separators}
+        separators = [each for each in separators if evenness[each] >= _RIVAL_EVENNESS * max(evenness.values())]
     # Most files offer no choice, and need not wait for CleverCSV, which is slow to import.
     if len(separators) == 1 and separators != [" "]:
         return separators[0]
@@ -119,6 +124,15 @@ def _separator_of(text: str) -> str:
 
     found = clevercsv.Detector().detect(sample, delimiters=separators)
     return (found and found.delimiter) or ","
+
+
+def _evenness(text: bytes, separator: str) -> float:
+    """Give the largest share of the rows that a separator parts into one number of cells, under either quote."""
+    shares = []
+    for dialect in (with_its_escape(Dialect(separator), text), Dialect(separator, quote="'")):
+        rows = _outlined_rows(text, dialect)
+        shares.append(_equally_wide([row for row in rows if len(row) > 1]) / len(rows))
+    return max(shares)
 
 
 def _sample(text: str) -> list[str]:

@@ -93,7 +93,7 @@ class CsvParser:
         holds_a_row = found.rows.str.count_matches(separator, literal=True) >= self.header_width - 1
         for row in (holds_a_row & found.rows.str.contains("\n", literal=True)).arg_true():
             text, line = found.rows[row], found.lines[row]
-            if _lines_are_rows(text, separator):
+            if _lines_are_rows(text, separator, self.header_width):
                 last_line = line + text.count("\n")
                 raise InputError(
                     f"A quote opens on line {line:,} of {self.name} and makes one row of the rows down to line "
@@ -137,13 +137,16 @@ class CsvParser:
         return separators != (self.width - 1) * frame.height
 
 
-def _lines_are_rows(row: str, separator: str) -> bool:
-    """Say whether most of a row's lines have as many cells as the whole row, and figures in the same places."""
+def _lines_are_rows(row: str, separator: str, width: int) -> bool:
+    """Say whether most of a row's lines, taken alone, have the header's cells and the row's pattern of figures."""
     cells = row.split(CELL_END)
-    figures = [position for position, cell in enumerate(cells) if "\n" not in cell and is_figure(cell)]
     lines = [line.split(separator) for line in row.replace(CELL_END, separator).split("\n") if line]
-    alike = [line for line in lines if len(line) == len(cells) and all(is_figure(line[at]) for at in figures)]
-    return bool(figures) and len(lines) > 1 and len(alike) > len(lines) / 2
+    alike = [line for line in lines if len(line) == width and any(map(is_figure, line))]
+    # A row that lacks cells has no pattern to go by.
+    if len(cells) >= width:
+        figures = [at for at, cell in enumerate(cells[:width]) if "\n" not in cell and is_figure(cell)]
+        alike = [line for line in alike if all(is_figure(line[at]) for at in figures)]
+    return len(lines) > 1 and len(alike) > len(lines) / 2
 
 
 def _quotes_end_in_their_lines(block: bytes, quote: bytes, rows: int) -> bool:
