@@ -65,7 +65,7 @@ class Answer:
 
 
 def answer_to(path, flags=()):
-    command = [sys.executable, "-c", "from anygood.cli import start; start()", "check", str(path), *flags]
+    command = [sys.executable, "-c", "from anygood.cli import start; exit(start())", "check", str(path), *flags]
     launch = [sys.executable, "-S", "-c", LAUNCHER, str(CAP_MEGABYTES), *command]
     done = subprocess.run(launch, capture_output=True, text=True, check=True)
     status, megabytes = map(int, done.stdout.split())
@@ -182,12 +182,12 @@ CASES = {
     "stray-cell": Case(workbook(50, stray=(MOST_CELLS // 16_384, 16_384))),
     "stray-XFD5000": Case(workbook(50, stray=(5_000, 16_384)), refusal="row 5,000 and column XFD", quick=True),
     "stray-XFD1048576": Case(workbook(50, stray=(2**20, 16_384)), refusal="row 1,048,576 and column XFD", quick=True),
-    "bands": Case(rows_of(100_000), ("--by", "predicted", "--bands", "1000")),
+    "bands": Case(rows_of(100_000), ("--predicted", "predicted", "--by", "predicted", "--bands", "1000")),
     "bands-past": Case(rows_of(100), ("--by", "predicted", "--bands", "1001"), refusal="--bands", quick=True),
     "worst": Case(rows_of(200_000), ("--worst", "100000")),
     "worst-past": Case(rows_of(100), ("--worst", "100001"), refusal="--worst", quick=True),
     "labels": Case(labelled(10**6), ("--by", "shop")),
-    "labels-past": Case(labelled(10**6 + 1), ("--by", "shop"), refusal="shop"),
+    "labels-past": Case(labelled(10**6 + 1), ("--by", "shop"), refusal="over 1,000,000 values"),
 }
 
 

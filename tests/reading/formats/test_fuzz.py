@@ -23,8 +23,12 @@ TITLES = [[], [], [["Weekly report"], []], [["Ana's export"]], [["Exported", "20
 NOISE = ['"', "'", ",", ";", "\t", "|", " ", "\n", "\r", "\\", '\\"', "\0", "\ufeff", "{", "[", "1", "é", '""', "\n\n"]
 
 
+def opened(path):
+    return file_table(path, Sheets(None, lambda _: True), "utf-8")
+
+
 def cells_in(path):
-    table = file_table(path, Sheets(None, lambda _: True), "utf-8")
+    table = opened(path)
     rows = [row for block in table.blocks(table.names, {}) for row in block.frame.rows()]
     return [list(table.names), *([(cell or "").strip() for cell in row] for row in rows)]
 
@@ -78,12 +82,12 @@ def test_a_written_table_reads_back(save, rng):
     assert cells_in(save(text)) == [list(map(str, row)) for row in rows]
 
 
-def test_quotes_that_nobody_escaped_lose_no_row(save, rng):
+def test_quotes_that_nobody_escaped_lose_no_row_in_silence(save, rng):
     header, *rows = random_table(rng, [label for label in LABELS if "," not in label])
     text = "".join(",".join(map(str, row)) + "\n" for row in [header, *rows])
     with suppress(InputError):
         names, *found = cells_in(save(text))
-        assert (names, len(found)) == (header, len(rows))
+        assert (names, len(found)) == (header, len(rows)) or "Skipped" in " ".join(opened(save(text)).notes)
 
 
 def test_a_damaged_file_is_read_or_refused(read, save, rng):

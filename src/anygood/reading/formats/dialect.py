@@ -67,7 +67,7 @@ class Dialect:
 def dialect_of(text: bytes) -> Dialect:
     double = with_its_escape(Dialect(separator=_separator_of(text)), text)
     single = Dialect(separator=double.separator, quote="'")
-    return single if b"'" in text and _is_single_quoted(text, single, double) else double
+    return single if single.split(text).cells and _is_single_quoted(text, single, double) else double
 
 
 def with_its_escape(dialect: Dialect, text: bytes) -> Dialect:
@@ -92,7 +92,7 @@ def _is_single_quoted(text: bytes, single: Dialect, double: Dialect) -> bool:
     A label such as 'Hamlet' does neither, and keeps its quotes.
     """
     rows = _outlined_rows(text, single)
-    gain = _equally_wide(rows) - _equally_wide(_outlined_rows(text, double))
+    gain = _even_share(rows) - _even_share(_outlined_rows(text, double))
     has_quoted_row = any(row.count(QUOTED) > 1 and set(row) <= {QUOTED, b""} for row in rows)
     return gain > 0 or (gain == 0 and has_quoted_row)
 
@@ -103,8 +103,10 @@ def _outlined_rows(text: bytes, dialect: Dialect) -> list[list[bytes]]:
     return [line.split(separator) for line in found.outline.split(b"\n") if line.strip()]
 
 
-def _equally_wide(rows: list[list[bytes]]) -> int:
-    return max(Counter(map(len, rows)).values(), default=0)
+def _even_share(rows: list[list[bytes]]) -> float:
+    """Give the largest share of the rows that are parted into one number of cells."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values(), default=0) / max(len(rows), 1)
 
 
 def _separator_of(text: bytes) -> str:
@@ -127,12 +129,9 @@ def _separator_of(text: bytes) -> str:
 
 
 def _evenness(text: bytes, separator: str) -> float:
-    """Give the largest share of the rows that a separator parts into one number of cells, under either quote."""
-    shares = []
-    for dialect in (with_its_escape(Dialect(separator), text), Dialect(separator, quote="'")):
-        rows = _outlined_rows(text, dialect)
-        shares.append(_equally_wide([row for row in rows if len(row) > 1]) / len(rows))
-    return max(shares)
+    """Say how evenly a separator parts the rows, under the quote that suits it best."""
+    dialects = with_its_escape(Dialect(separator), text), Dialect(separator, quote="'")
+    return max(_even_share(_outlined_rows(text, dialect)) for dialect in dialects)
 
 
 def _sample(text: str) -> list[str]:
