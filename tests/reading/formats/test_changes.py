@@ -24,7 +24,7 @@ def test_a_query_is_run_once():
         return frame.with_columns(pred=pl.col("y") + np.random.default_rng(len(runs)).normal(size=frame.height))
 
     query = FRAME.cast(pl.Float64).lazy().map_batches(noisy, streamable=False)
-    report = anygood.check(query, by="pred")
+    report = anygood.check(query, predicted="pred", by="pred")
     rows = report.rows
     assert report.metrics.filter(metric="mae")["value"][0] == pytest.approx((rows["y"] - rows["pred"]).abs().mean())
     assert report.rows.equals(rows)
