@@ -134,7 +134,7 @@ def _judge(queries: list[SparkQuery], options: Options) -> Report:
         tables=list(zip(queries, tables, strict=True)),
     )
     tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
-    return report_of(tally, options, Training(), Origin("the Spark table"), _no_rows)
+    return report_of(tally, options, Training(), Origin("the Spark table", notes=given.table.notes), _no_rows)
 
 
 def _read_heads(queries: list[SparkQuery], options: Options) -> Input:

@@ -11,7 +11,8 @@ import polars as pl
 from anygood.reading import MemoryTable, Table, read_frame
 from anygood.reading.formats.in_python import frame_table
 from anygood.reading.formats.paths import is_file
-from anygood.reading.frames import frame_of, is_pandas, is_table
+from anygood.reading.frames import frame_of, is_table
+from anygood.reading.indexes import is_pandas
 from anygood.reading.names import distinct
 from anygood.reading.raw import RawTable
 from anygood.reading.tables.streamed import StreamedTable

@@ -58,6 +58,5 @@ def _are_names(value: Any, present: Sequence[str]) -> bool:
         return False
     if len(value) == 0:
         return bool(present)
-    return len(set(value)) == len(value) and (
-        len(value) <= _SHORT_LIST or any(matches(item, present) for item in value[:_NAMES_TRIED])
-    )
+    tried = (name for item in value[:_NAMES_TRIED] for name in (item, *item.split(",")))
+    return len(set(value)) == len(value) and (len(value) <= _SHORT_LIST or any(matches(n, present) for n in tried))
