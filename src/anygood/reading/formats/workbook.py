@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from fastexcel import ExcelReader, ExcelSheet
 
 # A workbook is read whole. Within these limits, that takes less than 2 GB.
-LARGEST_UNPACKED = 500 * 2**20
+LARGEST_UNPACKED = 350 * 2**20
 MOST_CELLS = 10_000_000
 _ZIP = b"PK\3\4"
 
