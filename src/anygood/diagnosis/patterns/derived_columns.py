@@ -124,7 +124,7 @@ def _cuts_without_gap(codes: Array, ordering: Ordering, changes: Array) -> bool:
 
 def reproducing(rows: pl.DataFrame, actual: str, features: list[str]) -> list[str]:
     """Find a few number columns whose weighted sum, or product, is the actual value, but for rounding."""
-    names = [name for name in features if rows.schema[name].is_numeric()]
+    names = [name for name in features if rows[name].dtype.is_numeric()]
     rows = rows.select(*names, actual).gather_every(rows.height // CHECKED_ROWS + 1)
     names = [name for name in names if rows[name].null_count() <= rows.height / BLANK_ONE_IN]
     table = rows.select(*names, actual).cast(pl.Float64).to_numpy()

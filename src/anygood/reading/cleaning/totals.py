@@ -51,7 +51,7 @@ class ColumnSums:
 
 
 @dataclass(frozen=True)
-class _Walk:
+class _TotalsWalk:
     """One way down a block, on which every named row that matches is taken for a total."""
 
     totals: list[int]
@@ -106,7 +106,7 @@ class TotalsSearch:
             found_any=self.found_any or bool(walk.totals),
         )
 
-    def _walk(self, raw: pl.DataFrame, values: Array, labels: Mapping[int, str]) -> _Walk:
+    def _walk(self, raw: pl.DataFrame, values: Array, labels: Mapping[int, str]) -> _TotalsWalk:
         nothing = ColumnSums.of(values[:0])
         since_start, since_total = self.since_start or nothing, self.since_total or nothing
         if len(since_start.sums) != values.shape[1]:
@@ -129,7 +129,7 @@ class TotalsSearch:
                 totals.append(row)
                 since_total, start = nothing, row + 1
         rest = ColumnSums.of(values[start:])
-        return _Walk(totals=totals, lead=lead, since_start=since_start + rest, since_total=since_total + rest)
+        return _TotalsWalk(totals=totals, lead=lead, since_start=since_start + rest, since_total=since_total + rest)
 
 
 def _labels(raw: pl.DataFrame, named: Sequence[int]) -> dict[int, str]:
