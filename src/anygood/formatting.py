@@ -43,6 +43,11 @@ def percent(share: float) -> str:
     return number(100 * share, 4 if 0.995 <= share < 1 else 2) + "%"
 
 
+def capitalised(text: str) -> str:
+    """Start a sentence, and keep the case of any name in it."""
+    return text[:1].upper() + text[1:]
+
+
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
 

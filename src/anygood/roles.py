@@ -47,6 +47,20 @@ class Roles:
     features: tuple[str, ...] = ()
     # Per-row training mean, where the training rows differ from fold to fold.
     baseline: str | None = None
+    # A label that nobody named as a group, but within which the errors proved alike.
+    related: str | None = None
+
+    @property
+    def clusters(self) -> tuple[str, ...]:
+        """The columns within which rows may share their luck."""
+        return self.group or ((self.related,) if self.related else ())
+
+    @property
+    def held_out(self) -> tuple[str, ...]:
+        """The columns whose labels will be new in use, so that a fair test holds them out whole."""
+        if self.time or self.related in self.features:
+            return ()
+        return self.clusters
 
     @property
     def when(self) -> list[str]:

@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from anygood.diagnosis import answers
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES
-from anygood.diagnosis.folding import fold
+from anygood.diagnosis.folding import Folded, fold
 from anygood.diagnosis.rule import Rule, Sign, Skipped
+from anygood.diagnosis.skill import skill_of
 from anygood.diagnosis.verdict import verdict
-from anygood.result import Check, Finding, Verdict
+from anygood.result import Answer, Check, Finding, Headroom, Verdict
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     verdict: Verdict
+    answers: list[Answer]
+    headroom: Headroom | None
     findings: list[Finding]
     checks: list[Check]
 
@@ -22,30 +26,43 @@ def diagnose(evidence: Evidence, muted: Sequence[str], has_standard: bool) -> Di
     """`has_standard` says that a cost, a tolerance or a gate tells what is accurate enough."""
     outcomes = {code: rule.run(evidence) for code, rule in RULES.items()}
     folded = fold({code: outcome for code, outcome in outcomes.items() if isinstance(outcome, Sign)}, muted)
-    checks = []
-    for code, outcome in outcomes.items():
-        if code in muted:
-            checks.append(Check(code, "muted"))
-        elif code in folded.into:
-            checks.append(Check(code, "folded", f"What it shows comes from {folded.into[code]}."))
-        elif isinstance(outcome, Skipped):
-            checks.append(Check(code, "skipped", outcome.reason))
-        elif outcome is None:
-            checks.append(Check(code, "passed"))
+    signs, skill = folded.signs, skill_of(evidence)
+    headroom = answers.room_to_improve(evidence, signs)
     return Diagnosis(
-        verdict=verdict(evidence, folded.signs, has_standard, muted),
-        findings=[_finding(RULES[code], sign, evidence) for code, sign in folded.signs.items()],
-        checks=checks,
+        verdict=verdict(evidence, skill, signs, has_standard, muted),
+        answers=[
+            answers.trust(evidence, signs),
+            answers.beats_a_rule(evidence, skill, signs),
+            answers.is_best(evidence, headroom, signs),
+        ],
+        headroom=headroom,
+        findings=[_finding(RULES[code], sign, evidence) for code, sign in signs.items()],
+        checks=[_check(RULES[code], each, folded, muted) for code, each in outcomes.items() if code not in signs],
     )
+
+
+def _check(rule: Rule, outcome: Sign | Skipped | None, folded: Folded, muted: Sequence[str]) -> Check:
+    if rule.code in muted:
+        return Check(rule.code, "muted")
+    if rule.code in folded.into:
+        return Check(rule.code, "folded", f"What it shows comes from {folded.into[rule.code]}.")
+    if isinstance(outcome, Skipped):
+        return Check(rule.code, "skipped", outcome.reason)
+    for code in rule.overlaps:
+        if code in folded.signs and folded.signs[code].severity != "info":
+            return Check(rule.code, "folded", f"It adds nothing to {code}.")
+    return Check(rule.code, "passed")
 
 
 def _finding(rule: Rule, sign: Sign, evidence: Evidence) -> Finding:
     approximate = rule.from_sample and not evidence.test.complete
     return Finding(
         code=rule.code,
+        kind=sign.kind or rule.kind,
         severity=sign.severity,
         text=sign.text,
         next_step=sign.next_step,
+        remedy=sign.remedy,
         evidence=sign.data | {"approximate": True} if approximate else sign.data,
         share=sign.share,
         figure=sign.figure or rule.figure,

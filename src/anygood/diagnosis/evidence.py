@@ -7,11 +7,18 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.diagnosis.contest.arena import Arena, linear_terms
+from anygood.diagnosis.contest.challenger import Challenger
+from anygood.diagnosis.contest.simpler import Simpler, fit_simpler
+from anygood.diagnosis.contest.trial import Trial
 from anygood.diagnosis.gap import MATERIAL_GAP, TOO_LARGE, Gap, gap_between, why_no_gap
+from anygood.diagnosis.patterns.candidates import PatternForm
 from anygood.diagnosis.patterns.columns import Column
-from anygood.diagnosis.patterns.search import Patterns, find_patterns
+from anygood.diagnosis.patterns.scale import ErrorScale
+from anygood.diagnosis.patterns.search import Effect, Patterns, find_patterns
 from anygood.diagnosis.patterns.search_space import SearchSpace
-from anygood.diagnosis.simpler import Simpler, fit_simpler
+from anygood.diagnosis.patterns.selection import Searcher
+from anygood.diagnosis.patterns.totals import Totals
 from anygood.formatting import Unit
 from anygood.measures.overlap import Overlap
 from anygood.measures.sample import Sample
@@ -20,8 +27,13 @@ from anygood.metrics.cost import Cost
 from anygood.metrics.loss import Loss
 from anygood.result import Baseline, Fit, Scores
 from anygood.roles import Roles
+from anygood.tally.relations import Relations
 from anygood.training import Training
 
+# This many rows pin a gain to a few tenths of a percent.
+MOST_TRIED_ROWS = 20_000
+# A pattern with no more terms than this is tried both in amounts and in proportion to the errors' natural size.
+FEW_TERMS = 12
 # Fewer rows show no pattern beyond chance.
 FEWEST_TO_SEARCH = 8
 # The search takes fourth powers of the errors, which overflow past this.
@@ -47,10 +59,11 @@ class Evidence:
     # The size of an error that is only rounding.
     rounding: float
     negative_share: float
-    # The share of the rows that could have been judged, had the model predicted them.
+    # The rows that could have been judged, had the model predicted them, and their share.
+    unpredicted_rows: int
     unpredicted_share: float
     overlap: Overlap | None
-    # With time: the first judged time, the most periods ahead if the input says, and each series' errors.
+    # With time: the first judged time, the most periods ahead if that is known, and each series' errors.
     first_time: object
     horizon: int | None
     series: ErrorSeries | None
@@ -59,6 +72,8 @@ class Evidence:
     test: Sample
     train: Sample | None
     space: SearchSpace
+    arena: Arena
+    relations: Relations
 
     @property
     def fit(self) -> Fit | None:
@@ -100,7 +115,50 @@ class Evidence:
     def search(self) -> Patterns:
         assert self.why_no_search is None
         prediction = Column.of(pl.Series("the prediction", self.predicted))
-        return find_patterns(self.error, prediction, self.space.scanner, self.space.significance)
+        searcher = Searcher(
+            error=self.error,
+            prediction=prediction,
+            scanner=self.space.scanner,
+            significance=self.space.significance,
+            scale=self.scale,
+            totals=self.totals,
+        )
+        return find_patterns(searcher)
+
+    @cached_property
+    def scale(self) -> ErrorScale:
+        return ErrorScale.of(self.space.sample.actual, self.predicted)
+
+    @cached_property
+    def totals(self) -> Totals | None:
+        return Totals.of(self.space.sample.actual, self.predicted, self.space.significance.weight)
+
+    @cached_property
+    def challenger(self) -> Challenger:
+        return Challenger(self.arena, self.model)
+
+    @cached_property
+    def tried_rows(self) -> Array:
+        """Mark the searched rows on which remedies are tried."""
+        return self.space.sample.some(MOST_TRIED_ROWS)
+
+    @cached_property
+    def trial(self) -> Trial:
+        return Trial(self.space.sample.where(self.tried_rows), self.model, self.loss)
+
+    def terms_of(self, effect: Effect) -> list[Array]:
+        """Give the terms from which a pattern is fitted afresh, for the tried rows."""
+        pattern, rows = effect.pattern, self.tried_rows
+        terms = [term[rows] for term in pattern.basis]
+        if pattern.form in (PatternForm.LEVELS, PatternForm.MIX, PatternForm.PRODUCT):
+            # The first two bases were themselves fitted to the errors, and a product needs its factors beside it.
+            named = self.space.columns if pattern.form is PatternForm.MIX else pattern.columns
+            parts = linear_terms([part for column in named if (part := Column.of(column.series.filter(rows)))])
+            terms = [*parts, *(terms if pattern.form is PatternForm.PRODUCT else [])]
+        if not self.scale.is_even and pattern.form is not PatternForm.MIX:
+            size = self.scale.size[rows]
+            terms = [size, *(term * size for term in terms), *(terms if len(terms) <= FEW_TERMS else [])]
+        return terms or [np.zeros(rows.sum())]
 
     @property
     def why_no_gap(self) -> str | None:
@@ -111,7 +169,7 @@ class Evidence:
     @cached_property
     def gap(self) -> Gap:
         assert self.train_scores is not None
-        return gap_between(self.train_scores, self.scores)
+        return gap_between(self.train_scores, self.scores, amounts=self.test.never_negative)
 
     @property
     def fits_training_closely(self) -> bool:

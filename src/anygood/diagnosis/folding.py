@@ -59,17 +59,17 @@ def _code_of(cause: Cause) -> str:
 
 
 def _without_slight_warnings(signs: dict[str, Sign]) -> dict[str, Sign]:
-    """Make a note of each warning from the sample that is slight beside the strongest pattern, or has no meaning."""
-    strongest = max((sign.share for code, sign in signs.items() if RULES[code].kind), default=0)
+    """Make a note of each warning from the sample that has no meaning, or that is slight beside the strongest."""
+    strongest = max((sign.share for code, sign in signs.items() if RULES[code].pattern), default=0)
     slight = min(SLIGHT_SHARE, SLIGHT_BESIDE_STRONGEST * strongest)
     void = any(sign.voids_patterns for sign in signs.values())
-    return {
-        code: replace(sign, severity="info")
-        if sign.severity == "warning" and RULES[code].from_sample and (void or sign.share < slight)
-        else sign
-        for code, sign in signs.items()
-    }
+
+    def is_minor(code: str, sign: Sign) -> bool:
+        is_slight = RULES[code].kind == "trust" and sign.share < slight
+        return sign.severity == "warning" and RULES[code].from_sample and (void or is_slight)
+
+    return {code: replace(sign, severity="info") if is_minor(code, sign) else sign for code, sign in signs.items()}
 
 
 def _importance(sign: Sign) -> tuple[int, float]:
-    return SEVERITIES.index(sign.severity), -(sign.share if sign.rank is None else sign.rank)
+    return SEVERITIES.index(sign.severity), -sign.importance

@@ -21,7 +21,7 @@ class Gap:
     # RMSE on each side.
     train: float
     test: float
-    # Test over training error: the milder of the two metrics' ratios.
+    # Test over training error: the mildest of the metrics' ratios.
     ratio: float
     # How many standard errors it lies from 1.
     z: float
@@ -44,13 +44,16 @@ def why_no_gap(train: Scores, test: Scores) -> str | None:
     return None
 
 
-def gap_between(train: Scores, test: Scores) -> Gap:
+def gap_between(train: Scores, test: Scores, amounts: bool) -> Gap:
+    """The errors of `amounts` grow with them, as in a growing series, so there WAPE must agree too."""
     logs = [_log_ratio(train[metric], test[metric]) for metric in COMPARED]
+    in_percent = amounts and train["wape"].value is not None and test["wape"].value
+    agreeing = [*logs, _log_ratio(train["wape"], test["wape"])] if in_percent else logs
     errors = [_standard_error(*_in_order(train[metric], test[metric])) for metric in COMPARED]
     return Gap(
         train=train["rmse"].value or 0.0,
         test=test["rmse"].value or 0.0,
-        ratio=float(np.exp(min(logs, key=abs))) if logs[0] * logs[1] > 0 else 1.0,
+        ratio=float(np.exp(min(agreeing, key=abs))) if min(agreeing) * max(agreeing) > 0 else 1.0,
         z=max(abs(log) / error for log, error in zip(logs, errors, strict=True)),
     )
 

@@ -1,14 +1,15 @@
 """How a finding is declared, and what its check hands back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
+from anygood.diagnosis.contest.remedies import helps, is_material
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
 from anygood.diagnosis.patterns.search import Effect
-from anygood.result import Severity
+from anygood.result import Kind, Remedy, Severity
 
 
 @dataclass(frozen=True)
@@ -30,21 +31,40 @@ class Sign:
     """What a check saw, before symptoms are folded into their causes."""
 
     text: str
-    next_step: str
+    # Advice that changes the model or its predictions comes from `with_remedy` instead.
+    next_step: str = ""
     data: dict[str, Any]
     severity: Severity = "warning"
     # The share of the squared error that it accounts for.
     share: float = 0.0
-    # What it is ranked by, if not its share.
+    # Its kind and its words in the verdict, if not the rule's.
+    kind: Kind | None = None
+    headline: str | None = None
+    remedy: Remedy | None = None
+    # What it is ranked by, if not the gain of its remedy or its share.
     rank: float | None = None
     causes: Sequence[Cause] = ()
     # The words in which its figure's title states it, and that figure if it is not the rule's.
     caption: str | None = None
     figure: str | None = None
-    # The verdict's whole sentence if it is serious, and a sentence to add to a good verdict if it is a note.
+    # The verdict's whole sentence, if it is serious.
     in_verdict: str | None = None
     # Whether it leaves every pattern in the errors without meaning.
     voids_patterns: bool = False
+
+    @property
+    def importance(self) -> float:
+        """The share of the deciding metric that is at stake. RMSE falls by about half of a share of its square."""
+        if self.rank is not None:
+            return self.rank
+        return (self.remedy.gain.value or 0.0) if self.remedy else 1 - (1 - min(self.share, 1)) ** 0.5
+
+    def with_remedy(self, remedy: Remedy, warn: bool = False) -> "Sign":
+        """A flaw warns if its remedy gains enough, or if `warn` says so. A remedy is offered only if it helps."""
+        sign = replace(self, severity="warning" if warn or is_material(remedy.gain) else "info")
+        if helps(remedy.gain):
+            return replace(sign, remedy=remedy, next_step=remedy.text)
+        return sign if warn else replace(sign, next_step="Leave it: correcting it did not clearly help on other rows.")
 
 
 @dataclass(frozen=True)
@@ -66,6 +86,7 @@ class Bearing(Enum):
 class Rule:
     code: str
     find: Callable[[Evidence], Sign | Skipped | None]
+    kind: Kind
     # How the verdict names it, after "It beats the mean, but".
     headline: str
     figure: str | None = None
@@ -73,17 +94,19 @@ class Rule:
     needs: Sequence[Callable[[Evidence], str | None]] = ()
     bearing: Bearing = Bearing.NONE
     # The patterns of the search that it reports: of one kind, and of one aspect or both.
-    kind: PatternKind | None = None
+    pattern: PatternKind | None = None
     aspect: Aspect | None = None
     # Whether it rests on the sample, although it reports no pattern of the search.
     sampled: bool = False
+    # The warnings beside which it would be wrong to say that this check found nothing.
+    overlaps: Sequence[str] = ()
 
     @property
     def from_sample(self) -> bool:
-        return self.sampled or self.kind is not None
+        return self.sampled or self.pattern is not None
 
     def reports(self, effect: Effect) -> bool:
-        return effect.pattern.kind is self.kind and self.aspect in (None, effect.aspect)
+        return effect.pattern.kind is self.pattern and self.aspect in (None, effect.aspect)
 
     def run(self, evidence: Evidence) -> Sign | Skipped | None:
         for need in self.needs:

@@ -1,51 +1,48 @@
-"""The conclusion that a manager can act on."""
+"""The conclusion that a manager can act on. `good` means that all three questions have the right answer."""
 
 from collections.abc import Sequence
 
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES, no_skill, small_sample
 from anygood.diagnosis.rule import Bearing, Rule, Sign
-from anygood.diagnosis.skill import deciding_baseline, has_skill, lacks_skill
-from anygood.formatting import listing, percent
+from anygood.diagnosis.skill import Skill
+from anygood.formatting import listing
 from anygood.result import Verdict
 
-# A model that predicts this much less than all the rows may have skipped the hard ones.
-MANY_UNPREDICTED = 0.1
 # A sentence that names more flaws is not read.
 NAMED_FLAWS = 2
 # The gap between training and test says nothing from under this many test rows.
 FEWEST_TEST_ROWS = 10
 
 
-def verdict(evidence: Evidence, signs: dict[str, Sign], has_standard: bool, muted: Sequence[str]) -> Verdict:
+def verdict(
+    evidence: Evidence, skill: Skill, signs: dict[str, Sign], has_standard: bool, muted: Sequence[str]
+) -> Verdict:
     """`signs` come most important first."""
-    baseline = deciding_baseline(evidence)
-    warned = [RULES[code] for code, sign in signs.items() if sign.severity != "info"]
+    rule, warned = skill.baseline.text, [RULES[code] for code, sign in signs.items() if sign.severity != "info"]
     fault = _fault_of_fit(evidence, warned)
     if warned and (first := signs[warned[0].code]).severity == "serious":
         return Verdict("poor", _sentences(first.in_verdict, None if warned[0].bearing is Bearing.IN_DOUBT else fault))
-    fit = _soundness_of_fit(evidence, warned, muted) if fault is None else fault
-    flaws = [rule.headline for rule in warned[:NAMED_FLAWS]]
-    if evidence.unpredicted_share >= MANY_UNPREDICTED:
-        flaws.insert(0, f"it has no usable prediction for {percent(evidence.unpredicted_share)} of the rows")
+    fit = _soundness_of_fit(evidence, skill, warned, muted) if fault is None else fault
+    flaws = [signs[each.code].headline or each.headline for each in warned[:NAMED_FLAWS]]
     besides = listing(flaw for flaw in flaws if flaw != small_sample.RULE.headline)
-    if not has_skill(baseline.gain):
-        text = f"These rows cannot show whether it beats {baseline.text}."
-        if lacks_skill(baseline.gain) and no_skill.RULE.code in muted:
-            text = f"It does not beat {baseline.text}, but that check is muted."
-        elif few := signs.get(small_sample.RULE.code):
-            text = f"Too few {few.data['of']} to tell whether it beats {baseline.text}."
+    if not skill.shown:
+        text = f"These rows cannot show whether it beats {rule}."
+        if skill.ruled_out and no_skill.RULE.code in muted:
+            text = f"It does not beat {rule}, but that check is muted."
+        elif (few := signs.get(small_sample.RULE.code)) and few.data["of"] != "misses":
+            text = f"Too few {few.data['of']} to tell whether it beats {rule}."
         return Verdict("unclear", _sentences(text, f"Also, {besides}." if besides else None, fit))
     if evidence.training.split == "none":
         text = "It was judged on its own training rows, so expect larger errors on new ones."
         return Verdict("caution", _sentences(text, f"Even there, {besides}." if besides else None))
     if flaws:
-        return Verdict("caution", _sentences(f"It beats {baseline.text}, but {listing(flaws)}.", fit))
-    text = f"It beats {baseline.text}, and no flaw was found{' in the checks that are not muted' if muted else ''}."
-    caveats = [sign.in_verdict for sign in signs.values() if sign.in_verdict]
-    if not caveats and not has_standard:
-        caveats = ["Whether it is accurate enough depends on what a miss costs."]
-    return Verdict("good", _sentences(text, fit, *caveats))
+        return Verdict("caution", _sentences(f"It beats {rule}, but {listing(flaws)}.", fit))
+    text = f"It beats {rule}, and no clearly better model was found."
+    if muted:
+        text = f"It beats {rule}, and no flaw was found in the checks that are not muted."
+    caveat = None if has_standard else "Whether it is accurate enough depends on what a miss costs."
+    return Verdict("good", _sentences(text, fit, caveat))
 
 
 def _sentences(*texts: str | None) -> str:
@@ -64,12 +61,12 @@ def _fault_of_fit(evidence: Evidence, warned: list[Rule]) -> str | None:
     return None
 
 
-def _soundness_of_fit(evidence: Evidence, warned: list[Rule], muted: Sequence[str]) -> str | None:
+def _soundness_of_fit(evidence: Evidence, skill: Skill, warned: list[Rule], muted: Sequence[str]) -> str | None:
     trained = evidence.train_scores.n if evidence.train_scores else 0
     if evidence.scores.n + trained < small_sample.ENOUGH_ROWS or evidence.scores.n < FEWEST_TEST_ROWS:
         return "The gap between training and test says little at this size."
     in_doubt = any(rule.bearing is Bearing.IN_DOUBT for rule in warned)
     unchecked = any(RULES[code].bearing in (Bearing.TOO_SIMPLE, Bearing.TOO_FLEXIBLE) for code in muted)
-    if in_doubt or unchecked or not has_skill(deciding_baseline(evidence).gain):
+    if in_doubt or unchecked or not skill.shown or evidence.fits_training_closely:
         return None
     return "It is a good fit: no sign that it is too simple or too flexible."

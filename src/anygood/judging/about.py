@@ -19,8 +19,6 @@ from anygood.training import Training
 
 # In fewer rows, a column can be in step with the actual value by chance.
 FEWEST_FOR_DERIVED = 10
-# Rows share their times once there are this many for each.
-ROWS_A_TIME = 1.5
 
 
 @dataclass(frozen=True)
@@ -99,8 +97,10 @@ def _notes(tally: Tally, space: SearchSpace, training: Training, origin: Origin)
     if space.sample.rows.height >= FEWEST_FOR_DERIVED and space.derived:
         yield f"Not searched for patterns, as they seem made from the actual value: {listing(space.derived)}."
     history = tally.plan.history
-    if history and history.complete and tally.rows[TEST] > ROWS_A_TIME * history.cells.height:
-        yield "Several rows share each time, so naive forecasts use their mean. If they are series, give --group."
+    if series := tally.plan.relations.series:
+        yield f"Each {' and '.join(series)} has one row at a time, so is a series. --group none turns that off."
+    if history and history.pooled:
+        yield "Several rows share each time, so there are no naive forecasts. If they are series, give --group."
     if not space.sample.complete:
         yield f"Scores cover every row. Medians, ranges and searches are approximate: they use {SAMPLE_ROWS:,} rows."
     if history and not history.complete:
@@ -113,12 +113,13 @@ def _method(tally: Tally, space: SearchSpace) -> Iterator[str]:
     by_time, by_group = blocks.stretch is not None, blocks.lot is not None
     ways = [] if blocks.stretch is None else [f"{blocks.stretch.max() + 1} stretches of time"]
     if by_group:
-        ways.append("whole groups" if roles.group else "random lots of rows, which are taken to be independent")
+        ways.append("whole groups" if roles.clusters else "random lots of rows, which are taken to be independent")
     if ways:
         yield f"Intervals are 95%, from a studentised bootstrap of {listing(ways)}."
-    if roles.time and roles.group and by_time != by_group:
+    if roles.time and roles.clusters and by_time != by_group:
         yield f"There are too few {'groups' if by_time else 'periods'} to resample: the intervals hold for these only."
-    if history and history.horizon is None:
-        yield "With no --horizon or cutoff, naive forecasts and autocorrelation inform but do not decide the verdict."
+    if history and history.horizon is None and not history.pooled:
+        yield "With no --horizon or cutoff, naive forecasts decide the verdict only if the predictions follow them."
+    yield "The challenger, and each remedy, is fitted on some rows and scored on others."
     yield "A finding is given only if it is beyond chance, allowing for every search made, and large enough to matter."
     yield "Ranges are conformal: their width is learned on some judged rows and calibrated on others."

@@ -3,19 +3,22 @@
 import math
 from collections.abc import Iterator
 
+from anygood.diagnosis.contest.arena import Arena
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.gap import MATERIAL_GAP
 from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.formatting import Unit
 from anygood.measures.baselines import baselines
+from anygood.measures.group_mean import group_mean_baseline
 from anygood.measures.overlap import overlap_of
 from anygood.measures.sample import Sample
 from anygood.measures.scores import score_part
-from anygood.measures.series import ErrorSeries
+from anygood.measures.series import ErrorSeries, follows_last_value
 from anygood.metrics.catalogue import tss
 from anygood.metrics.sums import Sums
 from anygood.metrics.terms import negative_predicted, size
 from anygood.result import Scores
+from anygood.tally.history import History
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
@@ -34,12 +37,16 @@ def gather(
     plan, history, test = tally.plan, tally.plan.history, space.test
     pooled = SearchSpace(test, train, space.known)
     overlap = overlap_of(tally, test, train, training.cross_validated) if train else None
+    # In cross-validation the training rows are the judged ones again, and a rival would have seen them.
+    unseen_by = None if training.cross_validated else train
+    arena = Arena(space, unseen_by, plan.loss)
     for model in plan.roles.predicted:
         sums = tally.sums[TEST, model]
         scores, train_scores = score_part(model, sums, test, tally.largest_miss[TEST, model]), None
         if train and (TRAIN, model) in tally.sums:
             train_scores = score_part(model, tally.sums[TRAIN, model], train, tally.largest_miss[TRAIN, model])
-        total = sums.total()
+        total, horizon = sums.total(), _horizon(history, model)
+        by_group = None if training.cross_validated else group_mean_baseline(test, train, model)
         yield Evidence(
             model=model,
             roles=plan.roles,
@@ -49,18 +56,27 @@ def gather(
             cost=plan.cost,
             scores=scores,
             train_scores=train_scores,
-            baselines=baselines(tally, sums),
+            baselines=baselines(tally, sums, knows_last=horizon is not None) + ([by_group] if by_group else []),
             rounding=_rounding(total),
             negative_share=float(total[negative_predicted] / total.weight),
+            unpredicted_rows=tally.counts.uncovered[model],
             unpredicted_share=tally.counts.uncovered[model] / tally.counts.wanted,
             overlap=overlap,
             first_time=tally.period[0] if tally.period else None,
-            horizon=history.horizon if history else None,
+            horizon=horizon,
             series=ErrorSeries.of_model(history, model) if history else None,
             test=test,
             train=train,
+            arena=arena,
+            relations=plan.relations,
             space=pooled if train_scores and _can_pool(tally, training, scores, train_scores) else space,
         )
+
+
+def _horizon(history: History | None, model: str) -> int | None:
+    if history is None:
+        return None
+    return history.horizon or (1 if not history.pooled and follows_last_value(history, model) else None)
 
 
 def _rounding(total: Sums) -> float:

@@ -102,6 +102,8 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
         metrics=({TRAIN: trained} if trained else {}) | {TEST if plan.roles.split else "all": scores},
         verdict=diagnosis.verdict,
         summary=[],
+        answers=diagnosis.answers,
+        headroom=diagnosis.headroom,
         findings=diagnosis.findings,
         checks=diagnosis.checks,
         gap=train_test_gap(trained["rmse"], scores["rmse"]) if trained else None,

@@ -9,13 +9,12 @@ from anygood.judging.about import Origin
 from anygood.judging.assemble import report_of
 from anygood.judging.personal import personal_columns, roles_without
 from anygood.judging.shown import check_show
+from anygood.judging.tallying import tally_rows
 from anygood.options import Options
 from anygood.reading import Input, Table, read_predictions, read_training
 from anygood.report import Report
 from anygood.roles import ORDER, Roles
-from anygood.tally.planning import make_plan
 from anygood.tally.reducer import LocalReducer
-from anygood.tally.tally import Tally
 from anygood.training import Training
 
 
@@ -52,7 +51,7 @@ def _report(
     # The plan rests on the columns' types, so it is made again if a late cell corrects them.
     while True:
         reducer = LocalReducer(roles=roles, table=table, train=train)
-        tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
+        tally = tally_rows(reducer, roles, options)
         table, train = reducer.table, reducer.train
         if not reducer.retyped:
             return report_of(tally, options, training, origin or _origin(table, train, sources), table.batches)

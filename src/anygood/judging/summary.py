@@ -3,23 +3,19 @@
 from collections.abc import Callable, Iterator
 
 from anygood.diagnosis.evidence import Evidence
-from anygood.diagnosis.skill import deciding_baseline, has_skill
-from anygood.formatting import Unit, near, number, percent
-from anygood.measures.baselines import toughest
-from anygood.metrics.catalogue import METRICS
+from anygood.formatting import Unit, near, percent
 from anygood.options import Options
-from anygood.result import Baseline, Costs, Estimate, ModelResult, Range
+from anygood.result import Costs, Estimate, ModelResult, Range
 
 # A bias under this share of the average miss is not worth a sentence.
 NOTICEABLE_BIAS = 0.1
-# An R² surely under this explains nothing.
+# An explained variance surely under this explains nothing.
 NO_R2 = 0.01
-# A gain that rounds to 0% is told as none.
-NO_GAIN = 0.005
 # A gap of over 200% is clearer from the two numbers alone.
 HUGE_GAP = 2
 # A margin is not given if it held under this share of what it claims on later rows.
 UNRELIABLE = 0.75
+MOVING = ("bias", "headroom", "no_skill")
 
 
 def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Iterator[str]:
@@ -28,10 +24,10 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
     if evidence.exact:
         yield "Every prediction is exact. Make sure that they are not a copy of the answers, or made on training rows."
     else:
-        deciding = deciding_baseline(evidence)
+        skill = next(each for each in model.answers if each.question == "skill")
         yield _misses(evidence)
-        yield from _gains(model.baselines, deciding)
-        if has_skill(deciding.gain) and (r2 := model.scores["r2"]).high is not None and r2.high < NO_R2:
+        yield skill.text
+        if skill.answer == "yes" and _gains_by_level_alone(model):
             yield "Its gain is all in the overall level: it explains none of the differences between these rows."
         yield from _margin(model, evidence.unit)
     yield from (each.text for each in model.own_intervals if each.level and each.coverage.excludes(each.level))
@@ -40,10 +36,16 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
     yield from (_range_at(each, evidence.unit) for each in model.ranges)
     if model.costs:
         yield _cost(model.costs, Unit(options.currency))
-    if model.fix:
+    # A finding that moves the predictions has tried that on more rows.
+    if model.fix and not any(each.remedy and each.code in MOVING for each in model.findings):
         yield model.fix.text
     if model.gap and model.gap.value is not None and not evidence.exact:
         yield _train_and_test(model, model.gap.value, evidence.unit)
+
+
+def _gains_by_level_alone(model: ModelResult) -> bool:
+    explained, gains = model.scores["explained_variance"], [each.gain.low or 0 for each in model.baselines if each.fair]
+    return explained.high is not None and explained.high < NO_R2 and min(gains) > NO_R2
 
 
 def _misses(evidence: Evidence) -> str:
@@ -75,32 +77,6 @@ def _interval(estimate: Estimate, write: Callable[[float], str]) -> str:
     if estimate.low is None or estimate.high is None or write(estimate.low) == write(estimate.high):
         return ""
     return f" ({write(estimate.low)} to {write(estimate.high)})"
-
-
-def _gains(baselines: list[Baseline], deciding: Baseline) -> Iterator[str]:
-    """Compare with the baseline that decides, and with a naive one: any that wins, or else last season's."""
-    naive = [each for each in baselines if not each.fair]
-    beaten_by = [each for each in naive if (each.gain.value or 0) < 0]
-    seasonal = [each for each in baselines if each.name == "season"]
-    other = beaten_by or seasonal or naive
-    shown = {each.name: each for each in (deciding, *([toughest(other)] if other else []))}
-    parts = []
-    for baseline in shown.values():
-        gain = baseline.gain
-        if gain.value is None:
-            continue
-        if abs(gain.value) < NO_GAIN:
-            parts.append(f"the same as that of {baseline.text}")
-        elif gain.value <= -1:
-            parts.append(f"{number(1 - gain.value, 2)} times that of {baseline.text}")
-        else:
-            doubt = "" if gain.excludes(0) or gain.low is None else ", which could be chance"
-            parts.append(
-                f"{percent(abs(gain.value))} {'below' if gain.value > 0 else 'above'} that of {baseline.text}{doubt}"
-            )
-    if parts:
-        name = "The cost" if deciding.metric == "cost" else METRICS[deciding.metric].label
-        yield f"{name} is {', and '.join(parts)}."
 
 
 def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:

@@ -1,9 +1,13 @@
 """How much better the model does than a guess that needs no model."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
 
 from anygood.arrays import Array
+from anygood.measures.distributions import sign_test
 from anygood.measures.intervals import Blocks
 from anygood.metrics.catalogue import SQUARED, mean_actual
 from anygood.metrics.loss import Loss, OfGuess
@@ -13,10 +17,24 @@ from anygood.tally.plan import Plan
 from anygood.tally.simple_rules import SimpleRule, mean_rule
 from anygood.tally.tally import Tally
 
-# A naive forecast that exists for fewer of the rows than this cannot decide the verdict.
+# A model is called unskilled only if its interval rules out a gain this large.
+USEFUL_GAIN = 0.05
+# The sign test is a second chance beside the interval, so it is stricter. Eight blocks in eight pass it.
+SIGN_CHANCE = 0.005
+# A rule that exists for fewer of the rows than this cannot decide the verdict.
 FAIR_COVERAGE = 0.25
 # Rounding can leave the mean of equal values this share of their size away from them.
 ROUNDING = 1e-14
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlockLosses:
+    """Each block's sums over the rows that a rule has a guess for."""
+
+    n: Array
+    weight: Array
+    theirs: Array
+    ours: Array
 
 
 def saving(blocks: Blocks, loss: Loss, before: Array, after: Array, weight: Array) -> Estimate:
@@ -28,37 +46,61 @@ def saving(blocks: Blocks, loss: Loss, before: Array, after: Array, weight: Arra
     )
 
 
-def baselines(tally: Tally, sums: Sums) -> list[Baseline]:
+def baselines(tally: Tally, sums: Sums, knows_last: bool) -> list[Baseline]:
+    """`knows_last` says that the model may be held to the naive forecasts."""
     plan, rules = tally.plan, tally.plan.rules
-    if all(rule.naive for rule in rules):
+    if not any(rule.name == "mean" for rule in rules):
         trained = tally.trained.weight > 0
         mean = tally.trained.mean if trained else mean_actual(sums.total())
         rules = (mean_rule(mean, trained), *rules)
         sums = sums.holding(sums.terms | {OfGuess(SQUARED, mean): sums.squares_about(mean)})
-    return [_against(rule, plan, sums) for rule in rules if sums[rule.contest(plan.loss).n].any()]
+    return [_against(rule, plan, sums, knows_last) for rule in rules if sums[rule.contest(plan.loss).n].any()]
 
 
-def _against(rule: SimpleRule, plan: Plan, sums: Sums) -> Baseline:
-    loss, terms = plan.loss, rule.contest(plan.loss)
+def _against(rule: SimpleRule, plan: Plan, sums: Sums, knows_last: bool) -> Baseline:
+    terms = rule.contest(plan.loss)
     n, weight, theirs, ours = sums[terms.n], sums[terms.weight], sums[terms.rule_loss], sums[terms.model_loss]
-    gain = saving(Blocks.of(plan, n), loss, theirs, ours, weight)
-    mean_loss = theirs.sum() / weight.sum()
-    if mean_loss <= 0 or (loss == SQUARED and mean_loss**0.5 < ROUNDING * abs(sums.centre)):
+    baseline = contest(rule, plan, BlockLosses(n=n, weight=weight, theirs=theirs, ours=ours), level=sums.centre)
+    if not (history := plan.history) or rule not in history.rules:
+        return baseline
+    covers_enough = bool(n.sum() >= FAIR_COVERAGE * min(sums.n.sum(), history.cells.height))
+    return replace(
+        baseline,
+        gain=replace(baseline.gain, approximate=not history.complete),
+        fair=covers_enough and (knows_last or not rule.naive),
+        covers_enough=covers_enough,
+    )
+
+
+def contest(rule: SimpleRule, plan: Plan, sums: BlockLosses, level: float) -> Baseline:
+    """Set a model against a rule. `level` is a typical actual value."""
+    loss, blocks = plan.loss, Blocks.of(plan, sums.n)
+    gain = saving(blocks, loss, sums.theirs, sums.ours, sums.weight)
+    mean_loss = sums.theirs.sum() / sums.weight.sum()
+    if mean_loss <= 0 or (loss == SQUARED and mean_loss**0.5 < ROUNDING * abs(level)):
         mean_loss, gain = 0.0, Estimate(None, reason="This baseline makes no error.")
-    fair = True
-    if rule.naive and (history := plan.history):
-        gain = replace(gain, approximate=not history.complete)
-        fair = history.horizon is not None and n.sum() >= FAIR_COVERAGE * min(sums.n.sum(), history.cells.height)
     return Baseline(
         name=rule.name,
         text=rule.text,
         metric=loss.name,
-        n=int(n.sum()),
+        n=int(sums.n.sum()),
         value=float(loss.from_mean(mean_loss)),
-        model_value=float(loss.from_mean(ours.sum() / weight.sum())),
+        model_value=float(loss.from_mean(sums.ours.sum() / sums.weight.sum())),
         gain=gain,
-        fair=bool(fair),
+        fair=True,
+        nearly_everywhere=_nearly_everywhere(blocks, sums.theirs - sums.ours, gain.value or 0),
     )
+
+
+def _nearly_everywhere(blocks: Blocks, saved: Array, gain: float) -> Literal["wins", "loses"] | None:
+    """A sign test on each block's paired difference of loss, which no bad month or far miss can sway."""
+    if abs(gain) < USEFUL_GAIN or not blocks.ways:
+        return None
+    for way in blocks.ways:
+        by_block = np.bincount(way, saved[blocks.cells]) * np.sign(gain)
+        if sign_test(int((by_block > 0).sum()), int(np.count_nonzero(by_block))) > SIGN_CHANCE:
+            return None
+    return "wins" if gain > 0 else "loses"
 
 
 def toughest(found: list[Baseline]) -> Baseline:

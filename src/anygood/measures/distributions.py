@@ -1,4 +1,4 @@
-"""Tail areas of the F and t distributions."""
+"""Tail areas of the F, t and binomial distributions."""
 
 from scipy import special
 
@@ -11,3 +11,8 @@ def f_tail(statistic: float, terms: float, freedom: float) -> float:
 def t_limit(chance: float, freedom: float) -> float:
     """The t that is exceeded in size with this chance."""
     return -float(special.stdtrit(freedom, chance / 2))
+
+
+def sign_test(wins: int, contests: int) -> float:
+    """The chance of so many wins or more, between equals."""
+    return float(special.bdtrc(wins - 1, contests, 0.5)) if wins else 1.0

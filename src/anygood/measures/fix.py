@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from anygood.arrays import Array
 from anygood.formatting import Unit, count, number, percent
 from anygood.measures.baselines import saving
 from anygood.measures.sample import Sample
 from anygood.metrics.loss import Loss
+from anygood.metrics.pairs import Pairs
 from anygood.result import Fix
 
 # Each half needs this many rows for its mean loss to be more than noise.
@@ -24,16 +23,18 @@ class Move:
     factor: float = 1.0
     shift: float = 0.0
 
-    def losses(self, loss: Loss, rows: Sample, model: str) -> Array:
-        pairs = rows.pairs(model)
-        weighted: Array = rows.weight * loss(pairs.predicting(pairs.predicted * self.factor + self.shift))
+    def change(self, predicted: Array) -> Array:
+        return predicted * (self.factor - 1) + self.shift
+
+    def losses(self, loss: Loss, pairs: Pairs, weight: Array) -> Array:
+        weighted: Array = weight * loss(pairs.predicting(pairs.predicted * self.factor + self.shift))
         return weighted
 
-    def describe(self, unit: Unit) -> str:
+    def describe(self, unit: Unit, what: str = "the predictions") -> str:
         if self.factor >= 2:
-            return f"Multiplying the predictions by {number(self.factor)}"
+            return f"Multiplying {what} by {number(self.factor)}"
         size = percent(abs(self.factor - 1)) if self.factor != 1 else unit(abs(self.shift))
-        return f"{'Raising' if self.factor > 1 or self.shift > 0 else 'Lowering'} the predictions by {size}"
+        return f"{'Raising' if self.factor > 1 or self.shift > 0 else 'Lowering'} {what} by {size}"
 
 
 def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
@@ -42,8 +43,8 @@ def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
     if min(first.sum(), (~first).sum()) < FEWEST_ROWS:
         return None
     loss, early, late = plan.objective, sample.where(first), sample.where(~first)
-    move = _best_move(loss, early, model)
-    before, after = Move().losses(loss, late, model), move.losses(loss, late, model)
+    move = best_move(loss, early.pairs(model), early.weight)
+    before, after = (each.losses(loss, late.pairs(model), late.weight) for each in (Move(), move))
     saved = saving(late.blocks, loss, late.by_block(before), late.by_block(after), late.by_block(late.weight))
     if saved.value is None or saved.low is None or saved.high is None or saved.value < WORTHWHILE:
         return None
@@ -69,10 +70,9 @@ def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
     )
 
 
-def _best_move(loss: Loss, rows: Sample, model: str) -> Move:
-    pairs = rows.pairs(model)
-    shift = Move(shift=loss.best_move(pairs, rows.weight, np.ones(len(pairs.actual))))
-    scale = Move(factor=1 + loss.best_move(pairs, rows.weight, pairs.predicted))
-    if scale.factor > 0 and scale.losses(loss, rows, model).sum() < shift.losses(loss, rows, model).sum():
+def best_move(loss: Loss, pairs: Pairs, weight: Array) -> Move:
+    shift = Move(shift=loss.best_move(pairs, weight, 1.0 * (weight > 0)))
+    scale = Move(factor=1 + loss.best_move(pairs, weight, pairs.predicted * (weight > 0)))
+    if scale.factor > 0 and scale.losses(loss, pairs, weight).sum() < shift.losses(loss, pairs, weight).sum():
         return scale
     return shift

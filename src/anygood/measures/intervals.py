@@ -58,7 +58,7 @@ class Blocks:
     def of(cls, plan: Plan, n: Array) -> "Blocks":
         cells, roles = np.flatnonzero(n), plan.roles
         stretch, lot = (_numbered(side) for side in np.divmod(cells, plan.shape[1]))
-        kind = "cutoffs" if roles.cutoff else "periods" if roles.time else "groups" if roles.group else "rows"
+        kind = "cutoffs" if roles.cutoff else "periods" if roles.time else "groups" if roles.clusters else "rows"
         return cls(cells=cells, stretch=stretch, lot=lot, rows=int(n.sum()), kind=kind)
 
     @property

@@ -19,8 +19,9 @@ from anygood.tally.screen import TEST, weights
 from anygood.tally.tally import BLOCK, Tally
 
 STANDS_FOR = OWN + "stands for"
-# Added before hashing, so that the halves are independent of the blocks, which hash the same numbers.
+# Added before hashing, so that these draws are independent of the blocks, which hash the same numbers.
 LOT_SALT = 2**40
+THINNING_SALT = 2**42
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,10 @@ class Sample:
 
     @cached_property
     def blocks(self) -> Blocks:
-        return Blocks.of(self.plan, self.by_block(np.ones(self.rows.height)))
+        return self.blocks_of(np.ones(self.rows.height))
+
+    def blocks_of(self, mask: Array) -> Blocks:
+        return Blocks.of(self.plan, self.by_block(mask.astype(float)))
 
     def predicted(self, model: str) -> Array:
         return self.rows[self.plan.roles.predicted[model]].to_numpy()
@@ -95,6 +99,15 @@ class Sample:
 
     def where(self, mask: Array) -> "Sample":
         return Sample(self.plan, self.rows.filter(mask), self.count(mask), self.never_negative)
+
+    def some(self, most: int) -> Array:
+        """Mark up to so many rows, chosen at random but the same in every run."""
+        draw, last = scramble(self.rows[ROW].to_numpy() + THINNING_SALT), min(most, self.rows.height) - 1
+        chosen: Array = draw <= np.partition(draw, last)[last]
+        return chosen
+
+    def thinned(self, most: int) -> "Sample":
+        return self if self.rows.height <= most else self.where(self.some(most))
 
     def names(self, places: Array) -> tuple[list[int], list[str]]:
         """Give some rows' numbers in the input, if it has any, and the words that name them."""
@@ -111,7 +124,7 @@ class Sample:
     def lot(self) -> Array:
         """A random half of the rows, in whole groups where they are not series."""
         roles = self.plan.roles
-        draw = scramble(self.rows[BLOCK if roles.group and not roles.time else ROW].to_numpy() + LOT_SALT)
+        draw = scramble(self.rows[BLOCK if roles.clusters and not roles.time else ROW].to_numpy() + LOT_SALT)
         distinct = np.unique(draw)
         half: Array = draw < distinct[len(distinct) // 2]
         return half

@@ -9,8 +9,14 @@ from anygood.arrays import Array
 from anygood.measures.sample import Sample
 from anygood.tally.bottom_k import KEY, fingerprint
 from anygood.tally.clock import TICK, Clock
-from anygood.tally.first_pass import ERROR, WEIGHT
+from anygood.tally.first_pass import ACTUAL, ERROR, WEIGHT
 from anygood.tally.history import History
+
+# Predictions plainly follow the last value from this partial correlation, if it is this many standard errors.
+FOLLOWING = 0.4
+SURELY = 4
+# What is left of a value after a regression is rounding below this share of its variance.
+ROUNDING = 1e-10
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,15 @@ class ErrorSeries:
     def error(self) -> Array:
         return self.cells["error"].to_numpy()
 
+    def earlier_error(self, sample: Sample, lag: int) -> Array:
+        """Give each row its series' error so many periods before, or 0."""
+        if self.clock.regular:
+            earlier = self.cells.select(KEY, pl.col(TICK) + lag * self.clock.step, "error")
+        else:
+            earlier = self.cells.select(KEY, TICK, pl.col("error").shift(lag).over(KEY))
+        rows = pl.DataFrame({KEY: fingerprint(sample.rows, sample.roles.group), TICK: sample.ticks})
+        return rows.join(earlier, on=[KEY, TICK], how="left", maintain_order="left")["error"].fill_null(0).to_numpy()
+
     def lagged(self, values: Array, lag: int) -> LaggedPairs:
         """Pair a value for each cell with an earlier one, each less its series' mean."""
         now, step = pl.col("now"), self.clock.step
@@ -62,3 +77,25 @@ class ErrorSeries:
             period=np.unique(pairs[TICK].to_numpy(), return_inverse=True)[1],
             series=pairs[KEY].rle_id().to_numpy(),
         )
+
+
+def follows_last_value(history: History, model: str) -> bool:
+    """Whether each prediction reacts to the actual value just before it, and so must have known it.
+
+    Both also follow whatever drives the series. So the two earlier predictions, and the actual values on either side
+    of that last one, are first taken out of both.
+    """
+    actual = pl.col(ACTUAL) / pl.col(WEIGHT)
+    predicted = actual - pl.col(ERROR + model) / pl.col(WEIGHT)
+    lagged = [(predicted, 0), (actual, 1), (predicted, 1), (predicted, 2), (actual, 0), (actual, 2)]
+    in_one_series = pl.col(KEY) == pl.col(KEY).shift(2)
+    columns = (value.shift(lag).filter(in_one_series).alias(str(place)) for place, (value, lag) in enumerate(lagged))
+    values = history.cells.select(columns).to_numpy()
+    if len(values) <= SURELY**2 or not np.isfinite(values).all():
+        return False
+    values = values - values.mean(axis=0)
+    pair, others = values[:, :2], values[:, 2:]
+    left = pair - others @ np.linalg.lstsq(others, pair)[0]
+    if (left.var(axis=0) <= ROUNDING * pair.var(axis=0)).any():
+        return False
+    return bool(np.corrcoef(left.T)[0, 1] >= max(FOLLOWING, SURELY / len(values) ** 0.5))

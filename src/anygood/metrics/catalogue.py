@@ -25,6 +25,7 @@ class AbsoluteError(Loss):
     label = "MAE"
     meaning = "the average miss"
     unit = "target"
+    quantile = 0.5
 
     def __call__(self, pairs: Pairs) -> Array:
         return pairs.miss
@@ -45,7 +46,8 @@ class SquaredError(Loss):
 
     def best_move(self, pairs: Pairs, weight: Array, lever: Array) -> float:
         """Solve exactly, by least squares."""
-        return float((weight * lever) @ pairs.error / ((weight * lever) @ lever)) if lever.any() else 0.0
+        leverage = weight * lever
+        return float(leverage @ pairs.error / (leverage @ lever)) if leverage.any() else 0.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class PercentError(Loss):
     meaning = "the average miss as a share of its actual value"
     unit = "percent"
     checks = (terms.zero_actual,)
+    quantile = 0.5
 
     def __call__(self, pairs: Pairs) -> Array:
         return pairs.miss_over(pairs.size)

@@ -14,6 +14,8 @@ CostShape = Literal["linear", "quadratic", "percent"]
 MOST_ROUNDS = 50
 # Keeps rounding in a running sum from stepping past a value that meets the quantile exactly.
 ROUNDING = 1e-12
+# Where one side costs nothing, the best prediction is infinite, and these stand for it.
+OUTERMOST_QUANTILES = (0.01, 0.99)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,14 @@ class Cost(Loss):
     @property
     def power(self) -> int:
         return 2 if self.shape == "quadratic" else 1
+
+    @property
+    def quantile(self) -> float | None:
+        if self.power == 2:
+            return None
+        if isinstance(self.over, str) or isinstance(self.under, str):
+            return 0.5
+        return float(np.clip(self.under / (self.over + self.under), *OUTERMOST_QUANTILES))
 
     def rates(self, pairs: Pairs) -> tuple[Array, Array]:
         """Give each row's cost for one unit too high, and for one too low."""

@@ -34,6 +34,11 @@ class Loss(ABC):
         """Turn the mean loss into the score, as RMSE takes a root."""
         return mean
 
+    @property
+    def quantile(self) -> float | None:
+        """The quantile of the actual value that has the least loss. None where that is nearer the mean."""
+        return None
+
     def undefined(self, total: Sums) -> str | None:
         return None
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from anygood.formatting import Unit, count, listing, percent
 from anygood.metrics.catalogue import METRICS
-from anygood.rendering.elements import Document, Element, Flag, Items, Section, Slot, Text, Tile
+from anygood.rendering.elements import Document, Element, Flag, Items, Reply, Section, Slot, Text, Tile
 from anygood.rendering.numbers import score, written
 from anygood.rendering.tables import fitting, margins, places, scores
 from anygood.result import Finding, ModelResult, Result
@@ -23,6 +23,7 @@ FULL_READINGS = 12
 MAX_SEGMENT_TABLES = 12
 MAX_SEGMENT_FIGURES = 4
 MAX_SEGMENT_ROWS = 240
+QUESTIONS = {"trust": "Trust", "skill": "Beats a rule", "best": "Best it can"}
 CHECK_TITLES = {
     "passed": "Found nothing",
     "folded": "Part of another finding",
@@ -34,8 +35,9 @@ CHECK_TITLES = {
 def compose(result: Result, brief: bool = False) -> Document:
     """Lay out the best model's report. The brief form, for the terminal, leaves out what only an expert asks for."""
     outline = _Outline(result, brief)
-    flags = [_flag(finding) for finding in outline.model.findings]
-    first = [flag for flag in flags if flag.kind != "info"][:FIRST_FINDINGS]
+    flags = [_flag(each) for each in outline.model.findings if not outline.has_answered(each.text)]
+    first = [flag for flag in flags if flag.kind in ("serious", "warning")][:FIRST_FINDINGS]
+    first += [flag for flag in flags if flag.kind == "trait"][:FIRST_FINDINGS]
     gates = [Flag("passed" if gate.passed else "failed", f"{gate.requirement}: {gate.text}") for gate in result.gates]
     sections = [Section("Also found", [flag for flag in flags if flag not in first]), *outline.sections()]
     subject = result.about.subject
@@ -45,7 +47,8 @@ def compose(result: Result, brief: bool = False) -> Document:
         level=result.verdict.level,
         subject=subject,
         verdict=result.verdict.text,
-        summary=outline.summary,
+        replies=[Reply(QUESTIONS[each.question], each.answer, each.text) for each in outline.model.answers],
+        summary=[line for line in outline.summary if not outline.has_answered(line)],
         flags=first + gates,
         notes=result.about.notes,
         tiles=_tiles(result),
@@ -55,7 +58,12 @@ def compose(result: Result, brief: bool = False) -> Document:
 
 def _flag(finding: Finding) -> Flag:
     figure = Slot(finding.figure) if finding.figure else None
-    return Flag(kind=finding.severity, text=finding.text, next_step=finding.next_step, figure=figure)
+    return Flag(
+        kind="trait" if finding.kind == "trait" else finding.severity,
+        text=finding.text,
+        next_step=finding.next_step,
+        figure=figure,
+    )
 
 
 def _tiles(result: Result) -> list[Tile]:
@@ -91,6 +99,9 @@ class _Outline:
     @cached_property
     def summary(self) -> list[str]:
         return [line for line in (*self.model.summary, self.result.decision.text if self.compares else None) if line]
+
+    def has_answered(self, text: str) -> bool:
+        return any(text in answer.text for answer in self.model.answers)
 
     def sections(self) -> list[Section]:
         model, about, detail = self.model, self.result.about, self._detail

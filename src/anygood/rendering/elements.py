@@ -59,6 +59,15 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class Reply:
+    """One of the three questions behind the verdict, with its answer."""
+
+    question: str
+    answer: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Tile:
     """A headline number. It repeats a score, so only the page shows it."""
 
@@ -82,6 +91,7 @@ class Document:
     level: str
     subject: str
     verdict: str
+    replies: list[Reply]
     summary: list[str]
     flags: list[Flag]
     notes: list[str]

@@ -21,6 +21,7 @@ def escape(text: str) -> str:
 
 def markdown(document: Document) -> str:
     parts = [f"# {LEVELS[document.level]}: {escape(document.subject)}", f"**{escape(document.verdict)}**"]
+    parts.append("\n".join(f"- **{each.question}: {each.answer}.** {escape(each.text)}" for each in document.replies))
     opening: list[Element] = [*map(Text, document.summary), *document.flags, Items(document.notes)]
     parts += map(_element, opening)
     for section in document.sections:
@@ -38,7 +39,8 @@ def _element(element: Element) -> str:
             return title + "\n".join(f"- {escape(item)}" for item in element.items)
         case Flag():
             step = f"\n>\n> Next: {escape(element.next_step)}" if element.next_step else ""
-            return f"> **{element.kind.capitalize()}:** {escape(element.text)}{step}"
+            label = "Expect" if element.kind == "trait" else element.kind.capitalize()
+            return f"> **{label}:** {escape(element.text)}{step}"
         case TextTable():
             header, *rows = ([escape(text) for text in row] for row in (element.header, *element.rows))
             rule = ["--:" if column.numeric else ":--" for column in element.columns]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from anygood.rendering.elements import LEVELS, Document, Element, Flag, Items, Slot, Text, TextTable
+from anygood.rendering.elements import LEVELS, Document, Element, Flag, Items, Reply, Slot, Text, TextTable
 from anygood.rendering.text import cells, visible, wrap
 
 # ANSI styles.
@@ -16,10 +16,12 @@ GREEN = "1;32"
 YELLOW = "1;33"
 BLUE = "1;34"
 COLOURS = {"good": GREEN, "caution": YELLOW, "poor": RED, "unclear": BLUE}
+ANSWERS = {"yes": GREEN, "unsure": YELLOW, "no": RED}
 MARKS = {
     "serious": ("!!", RED),
     "warning": ("!", YELLOW),
     "info": ("-", DIM),
+    "trait": ("Expect:", BOLD),
     "passed": ("PASS", GREEN),
     "failed": ("FAIL", RED),
 }
@@ -39,6 +41,8 @@ class Terminal:
         label = LEVELS[document.level]
         lines = [*self._lines(document.subject, f"{label}   ", lead_style=f"{COLOURS[document.level]};{INVERSE}")]
         lines += self._lines(document.verdict, style=BOLD)
+        if document.replies:
+            lines += ["", *self._replies(document.replies), ""]
         lines += [line for text in document.summary for line in self._lines(text)]
         for group in (document.flags, [Text(note, quiet=True) for note in document.notes]):
             if group:
@@ -50,6 +54,17 @@ class Terminal:
                     lines.append("")
                 lines += self._element(element, indent="  ")
         return "\n".join(lines)
+
+    def _replies(self, replies: list[Reply]) -> Iterator[str]:
+        asked, answered = (
+            max(map(len, words)) for words in zip(*((r.question, r.answer) for r in replies), strict=True)
+        )
+        for reply in replies:
+            lead = f"  {reply.question:{asked}}  {reply.answer:{answered}}  "
+            if self.width < 2 * len(lead):
+                yield from self._lines(f"{reply.question}: {reply.answer}. {reply.text}")
+            else:
+                yield from self._lines(reply.text, lead, lead_style=ANSWERS[reply.answer])
 
     def _paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.colour and style and text else text

@@ -7,6 +7,7 @@ from anygood.result.figures import FigureData
 from anygood.result.fit import Fit
 
 Severity = Literal["info", "warning", "serious"]
+Kind = Literal["trust", "skill", "flaw", "trait"]
 Level = Literal["good", "caution", "poor", "unclear"]
 
 
@@ -38,17 +39,45 @@ class Scores:
 
 
 @dataclass(frozen=True)
+class Remedy:
+    """A change that was tried. `gain` is the share of the deciding metric that it removed from other rows."""
+
+    text: str
+    gain: Estimate
+
+
+@dataclass(frozen=True)
+class Headroom:
+    """The share of the deciding metric that a better model removes."""
+
+    gain: Estimate
+    text: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    """To one of three questions: can the scores be trusted, does it beat a simple rule, is it the best it can be?"""
+
+    question: Literal["trust", "skill", "best"]
+    answer: Literal["yes", "no", "unsure"]
+    text: str
+
+
+@dataclass(frozen=True)
 class Finding:
     code: str
     severity: Severity
     text: str
     next_step: str
     evidence: dict[str, Any]
-    # The share of the squared error that the finding accounts for, which ranks it.
+    # The share of the squared error that the finding accounts for.
     share: float = 0.0
     # The figure that stands beside it, and the words in which that figure's title states the finding.
     figure: str | None = None
     caption: str | None = None
+    # None in a report that the first release saved.
+    kind: Kind | None = None
+    remedy: Remedy | None = None
 
 
 @dataclass(frozen=True)
@@ -141,6 +170,10 @@ class Baseline:
     gain: Estimate
     # False where the baseline may use values that the model could not know.
     fair: bool
+    # False where it has a guess for too few rows to count.
+    covers_enough: bool = True
+    # Whether the model wins or loses in nearly all blocks of rows, and by a useful margin overall.
+    nearly_everywhere: Literal["wins", "loses"] | None = None
 
 
 @dataclass(frozen=True)
@@ -204,7 +237,9 @@ class ModelResult:
     own_intervals: list[OwnInterval]
     coefficients: dict[str, float] | None
     fit: Fit | None
-    # None in a report that the first release saved.
+    # These three are empty in a report that the first release saved.
+    answers: list[Answer] = field(default_factory=list)
+    headroom: Headroom | None = None
     figures: FigureData | None = field(default=None, repr=False)
 
     @property

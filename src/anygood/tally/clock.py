@@ -1,5 +1,6 @@
 """Turns time columns into whole ticks, and knows how long a period and a season are."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from math import prod
@@ -129,6 +130,13 @@ class Clock:
     @property
     def regular(self) -> bool:
         return self.columns[-1].regular
+
+    @property
+    def place_in_season(self) -> str:
+        """Name a period of the longest season, as in "hour of the week"."""
+        length, words = self.seasons[-1]
+        same = re.fullmatch("the same (.*) last (week|year)", words)
+        return f"{same[1]} of the {same[2]}" if same else f"place in a cycle of {length}"
 
     @property
     def _one_date(self) -> bool:

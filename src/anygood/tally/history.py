@@ -5,19 +5,17 @@ from dataclasses import dataclass
 import polars as pl
 
 from anygood.errors import InputError
-from anygood.formatting import count
 from anygood.options import Options
-from anygood.roles import OWN, SCALE, Roles
+from anygood.roles import SCALE, Roles
 from anygood.tally.bottom_k import KEY, fingerprint
 from anygood.tally.clock import TICK, Clock, Counting, too_far_apart
 from anygood.tally.first_pass import ACTUAL, WEIGHT, FirstPass
+from anygood.tally.history_rules import AHEAD, KNOWN, naive_rules, phase, running_mean_rules, training_rules
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.simple_rules import SimpleRule
 
-# How many periods ahead a prediction was made.
-AHEAD = OWN + "ahead"
-# The tick from which an earlier value is taken.
-EARLIER = OWN + "earlier"
+# Rows share their times once there are this many for each.
+ROWS_A_TIME = 1.5
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,8 @@ class History:
     horizon: int | None
     # The share of judged cells that come before the last training time of their series.
     before_training: float | None
+    # Several rows share each time and are not told apart as series, so no row has a last value of its own.
+    pooled: bool
     complete: bool
 
     def beside(self, rows: pl.DataFrame, part: str) -> pl.DataFrame:
@@ -51,6 +51,10 @@ def periods_ahead(clock: Clock, cutoff: str) -> pl.Expr:
     return ((clock.tick() - clock.tick(cutoff)) / clock.step).ceil().cast(pl.Int64).alias(AHEAD)
 
 
+def share_their_times(rows: pl.DataFrame, when: list[str]) -> bool:
+    return rows.height > ROWS_A_TIME * rows.n_unique(when)
+
+
 def history_of(first: FirstPass, options: Options) -> History:
     roles = first.roles
     parts = {part: cells for part, kept in first.history.items() if (cells := kept.rows()).height}
@@ -59,25 +63,24 @@ def history_of(first: FirstPass, options: Options) -> History:
     every = pl.concat(cells.select(KEY, *roles.time, WEIGHT, ACTUAL) for cells in parts.values())
     clock = Clock.of(every, roles.time, options.season)
     actuals = _actuals(every, clock)
-    cells = _with_lead(parts[TEST].with_columns(clock.tick()), clock, roles, options.horizon or 1)
+    cells = parts[TEST].with_columns(clock.tick()).with_columns(phase(clock))
+    cells = _with_lead(cells, clock, roles, options.horizon or 1)
     horizon = int(cells[AHEAD].to_numpy().max()) if roles.cutoff else options.horizon
-
-    rules = [_last_rule(roles, horizon or 1)]
-    cells = cells.sort(EARLIER).join_asof(
-        _as_guesses(actuals.sort(TICK), rules[0]), on=EARLIER, by=KEY, check_sortedness=False
-    )
-    for length, words in clock.seasons:
-        rules.append(_season_rule(length, words, horizon or 1, longest=length == clock.seasons[-1][0]))
-        whole_seasons = (pl.col(AHEAD) + length - 1) // length
-        cells = cells.with_columns((pl.col(TICK) - whole_seasons * length * clock.step).alias(EARLIER))
-        cells = cells.join(_as_guesses(actuals, rules[-1]), on=[KEY, EARLIER], how="left")
-
     trained = _actuals(parts[TRAIN], clock) if TRAIN in parts else None
+    pooled = not roles.group and share_their_times(first.samples[TEST].rows(), roles.when)
+
+    cells, naive = (cells, []) if pooled else naive_rules(cells, actuals, clock, roles, horizon or 1)
+    # In cross-validation, and in a backtest, the training rows run past some of the judged ones.
+    if trained is None or roles.baseline or roles.cutoff:
+        cells, averages = running_mean_rules(cells, actuals, clock, roles)
+    else:
+        cells, averages = training_rules(cells, trained, clock, roles, pooled)
     return History(
         clock=clock,
         roles=roles,
         cells=cells.sort(KEY, TICK, AHEAD),
-        rules=tuple(rules),
+        rules=(*naive, *averages),
+        pooled=pooled,
         scales=None if trained is None else _scales(trained, clock),
         horizon=horizon,
         before_training=None if trained is None else _share_before(cells, trained),
@@ -86,10 +89,10 @@ def history_of(first: FirstPass, options: Options) -> History:
 
 
 def _with_lead(cells: pl.DataFrame, clock: Clock, roles: Roles, horizon: int) -> pl.DataFrame:
-    """Add AHEAD, and as EARLIER the last tick whose actual value was known when the prediction was made."""
+    """Add AHEAD and KNOWN."""
     if not roles.cutoff:
         known = pl.col(TICK) - (horizon - 1) * clock.step - 1
-        return cells.with_columns(pl.lit(horizon, pl.Int64).alias(AHEAD), known.alias(EARLIER))
+        return cells.with_columns(pl.lit(horizon, pl.Int64).alias(AHEAD), known.alias(KNOWN))
     if len(roles.time) > 1 or cells[roles.cutoff].dtype.is_numeric() != cells[roles.time[0]].dtype.is_numeric():
         raise InputError(f"{roles.cutoff!r} must be of the same kind as the one time column. Check --time.")
     if cells.select(clock.tick(roles.cutoff)).to_series().has_nulls():
@@ -100,32 +103,12 @@ def _with_lead(cells: pl.DataFrame, clock: Clock, roles: Roles, horizon: int) ->
         cutoff = pl.col(roles.cutoff)
         early = (cutoff.dt.day() < pl.col(roles.time[0]).dt.day()) & (cutoff != cutoff.dt.month_end())
         known -= early.cast(pl.Int64)
-    return cells.with_columns(periods_ahead(clock, roles.cutoff).clip(lower_bound=1), known.alias(EARLIER))
-
-
-def _last_rule(roles: Roles, horizon: int) -> SimpleRule:
-    text = "repeating the last value"
-    if roles.cutoff:
-        text += " before the cutoff"
-    elif horizon > 1:
-        text += f", {count(horizon, 'period')} back"
-    return SimpleRule("last", text, OWN + "last", naive=True)
-
-
-def _season_rule(length: int, words: str, horizon: int, longest: bool) -> SimpleRule:
-    name, text = "season" if longest else "short season", f"repeating {words}"
-    if horizon > length:
-        text += ", or the latest such value known"
-    return SimpleRule(name, text, OWN + name, naive=True)
-
-
-def _as_guesses(actuals: pl.DataFrame, rule: SimpleRule) -> pl.DataFrame:
-    return actuals.rename({TICK: EARLIER, ACTUAL: str(rule.guess)})
+    return cells.with_columns(periods_ahead(clock, roles.cutoff).clip(lower_bound=1), known.alias(KNOWN))
 
 
 def _actuals(cells: pl.DataFrame, clock: Clock) -> pl.DataFrame:
-    means = cells.group_by(KEY, clock.tick()).agg(pl.col(ACTUAL).sum() / pl.col(WEIGHT).sum())
-    return means.drop_nulls().sort(KEY, TICK)
+    means = cells.group_by(KEY, clock.tick()).agg(pl.col(ACTUAL).sum() / pl.col(WEIGHT).sum(), pl.col(WEIGHT).sum())
+    return means.drop_nulls().sort(KEY, TICK).with_columns(phase(clock))
 
 
 def _scales(trained: pl.DataFrame, clock: Clock) -> pl.DataFrame:

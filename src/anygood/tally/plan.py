@@ -18,6 +18,7 @@ from anygood.metrics.terms import Count, Term
 from anygood.roles import ROW, Roles
 from anygood.tally.bottom_k import fingerprint
 from anygood.tally.history import History
+from anygood.tally.relations import Relations
 from anygood.tally.screen import TEST
 from anygood.tally.segments import Segmenter
 from anygood.tally.simple_rules import SimpleRule
@@ -50,6 +51,8 @@ class Plan:
     rules: tuple[SimpleRule, ...] = ()
     history: History | None = None
     time_inferred: bool = False
+    # The roles that were found from the data.
+    relations: Relations = field(default_factory=Relations)
     # For each part, the ticks at which a new block of time starts. Forecasts from one cutoff stay in one block.
     time_edges: dict[str, Array] = field(default_factory=dict)
     # The columns by which a test row is the same case as a training row.
@@ -97,20 +100,20 @@ class Plan:
     @property
     def shape(self) -> tuple[int, int]:
         """Blocks form a grid: stretches of time by groups, or by random lots of rows where there is neither."""
-        if self.roles.group:
+        if self.roles.clusters:
             return TIME_BLOCKS if self.roles.time else 1, GROUP_BLOCKS
         return (TIME_BLOCKS, 1) if self.roles.time else (1, ROW_BLOCKS)
 
     def blocks(self, rows: pl.DataFrame, part: str, scrambled: Array) -> Array:
         """Give each row's place in that grid. `scrambled` holds a hash of each row's number."""
         across = self.shape[1]
-        if self.roles.group:
-            scrambled = fingerprint(rows, self.roles.group)
+        if self.roles.clusters:
+            scrambled = fingerprint(rows, self.roles.clusters)
         block: Array = (scrambled & np.uint64(across - 1)).view(np.int64)
         if self.history:
             ticks = self.history.clock.ticks(rows, self.roles.cutoff)
             block += across * np.searchsorted(self.time_edges[part], ticks, "right")
-        elif not self.roles.group and (row := rows[ROW].to_numpy()).min() < OWN_BLOCKS:
+        elif not self.roles.clusters and (row := rows[ROW].to_numpy()).min() < OWN_BLOCKS:
             block = np.where(row < OWN_BLOCKS, row, block)
         return block
 

@@ -1,14 +1,17 @@
 """Errors persist from one period to the next."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis import needs
+from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
 from anygood.diagnosis.patterns.significance import ALPHA, clipped
 from anygood.diagnosis.rule import Cause, Rule, Sign, Skipped
-from anygood.formatting import count, number
+from anygood.formatting import count, number, percent
 from anygood.measures.distributions import f_tail
 from anygood.measures.intervals import FEWEST_BLOCKS
 from anygood.measures.series import ErrorSeries, LaggedPairs
@@ -26,19 +29,19 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     correlation = _persistence(series, lag)
     if not isinstance(correlation, float):
         return correlation
-    step = "Give the model the latest known error or actual value as a feature."
-    if evidence.horizon is None:
-        step += " Give --horizon to test whether it would be known in time."
-    return Sign(
-        severity="info" if evidence.horizon is None else "warning",
+    sign = Sign(
         text=f"Errors persist: a miss tends to be followed by one in the same direction {count(lag, 'period')} later "
         f"(correlation {number(correlation, 2)}).",
-        next_step=step,
         data={"lag": lag, "correlation": correlation},
         share=correlation**2,
         causes=_causes(evidence, series, lag, correlation),
         caption="errors persist from one period to the next",
     )
+    if evidence.horizon is None:
+        return replace(sign, severity="info", next_step="Give --horizon to test whether that would be known in time.")
+    action = f"Adding {percent(correlation)} of the latest known error to each prediction"
+    trial = evidence.trial
+    return sign.with_remedy(remedies.adding(trial, action, [series.earlier_error(trial.sample, lag)]))
 
 
 def _causes(evidence: Evidence, series: ErrorSeries, lag: int, correlation: float) -> list[Cause]:
@@ -81,5 +84,10 @@ def _clusters(pairs: LaggedPairs, lag: int) -> Array:
 
 
 RULE = Rule(
-    "autocorrelation", find, headline="its errors persist", figure="error_over_time", needs=(needs.time, needs.search)
+    "autocorrelation",
+    find,
+    kind="flaw",
+    headline="its errors persist",
+    figure="error_over_time",
+    needs=(needs.time, needs.search),
 )

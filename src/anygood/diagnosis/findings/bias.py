@@ -6,9 +6,10 @@ import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis import needs
+from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
-from anygood.diagnosis.patterns.significance import ALPHA, clipped
+from anygood.diagnosis.patterns.significance import ALPHA
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign, Skipped
 from anygood.formatting import percent
 from anygood.metrics.catalogue import SQUARED
@@ -29,38 +30,44 @@ AS_GOOD = 0.85
 
 
 def find(evidence: Evidence) -> Sign | Skipped | None:
-    bias, space, error = evidence.scores["bias"], evidence.space, clipped(evidence.error)
+    bias, space, totals = evidence.scores["bias"], evidence.space, evidence.totals
     if bias.low is None or bias.value is None:
         return Skipped(bias.reason)
-    weight = space.significance.weight
+    error, weight = evidence.scale.standardised(evidence.error), space.significance.weight
     typical = float(np.average(error, weights=weight * space.judged))
     material = MATERIAL_BIAS * np.sqrt(weight @ error**2)
-    if abs(bias.value) < material or typical * np.sign(bias.value) < IN_TYPICAL_ROWS * material or not bias.excludes(0):
+    in_rows = abs(bias.value) >= material and typical * np.sign(bias.value) >= IN_TYPICAL_ROWS * material
+    in_total = totals is not None and totals.are_off and typical * bias.value > 0
+    if not (in_rows or in_total):
         return None
     extra_cost = _extra_cost(evidence)
     chance = space.significance.of(space.judged * 1.0, error, error - weight @ error, 1)
-    if chance >= (DEAR_ALPHA if (extra_cost or 0) > DEAR_SHARE else ALPHA):
-        return None
-
-    text, factor = f"Predicts {evidence.direction(bias.value)} on average", proportion(evidence)
-    if factor is not None:
-        text += f": actual values run about {percent(abs(factor))} {'above' if factor > 0 else 'below'} the predictions"
     sign = Sign(
-        text=text + ".",
-        next_step=f"{'Raise' if bias.value > 0 else 'Lower'} the predictions, or retrain on rows more like these.",
-        data={"bias": bias, "proportion": factor},
+        text=_text(evidence, in_total),
+        data={"bias": bias, "proportion": proportion(evidence), "actual_to_predicted": totals and totals.ratio()},
         share=max(bias.value**2 / evidence.value("mse"), extra_cost or 0),
         causes=_one_place(evidence, error, typical),
         caption=f"predictions run too {'low' if bias.value > 0 else 'high'}",
     )
+    if not bias.excludes(0) or chance >= (DEAR_ALPHA if (extra_cost or 0) > DEAR_SHARE else ALPHA):
+        return Skipped(f"It predicts {evidence.direction(bias.value)} on average, but that could be chance.")
     if extra_cost is None or extra_cost > 0:
-        return sign
+        return sign.with_remedy(remedies.moving(evidence.trial, evidence.unit), warn=in_total)
     return replace(
         sign,
         severity="info",
-        text=sign.text + " Under your cost that is the cheaper side to err on.",
-        next_step="Keep it, but do not read the predictions as averages.",
+        text=sign.text + f" That is the cheaper side to err on, going by {evidence.loss.metric.in_sentence}.",
+        next_step="Keep it, but do not read the predictions as averages, or add them up.",
     )
+
+
+def _text(evidence: Evidence, in_total: bool) -> str:
+    text = f"Predicts {evidence.direction(evidence.value('bias'))} on average"
+    if in_total and evidence.totals and (ratio := evidence.totals.ratio()):
+        return f"{text}: its total is {percent(abs(1 / ratio - 1))} {'below' if ratio > 1 else 'above'} the actual one."
+    if (factor := proportion(evidence)) is not None:
+        text += f": actual values run about {percent(abs(factor))} {'above' if factor > 0 else 'below'} the predictions"
+    return text + "."
 
 
 def _one_place(evidence: Evidence, error: Array, typical: float) -> list[Cause]:
@@ -100,4 +107,12 @@ def _extra_cost(evidence: Evidence) -> float | None:
     return float(1 - (weight @ unbiased) / (weight @ now)) if now.any() else 0.0
 
 
-RULE = Rule("bias", find, headline="it is biased", figure="residuals", needs=(needs.errors,), bearing=Bearing.IN_DOUBT)
+RULE = Rule(
+    "bias",
+    find,
+    kind="flaw",
+    headline="it is biased",
+    figure="residuals",
+    needs=(needs.errors,),
+    bearing=Bearing.IN_DOUBT,
+)

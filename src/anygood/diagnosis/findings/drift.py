@@ -14,7 +14,7 @@ from anygood.diagnosis.skill import lacks_skill
 from anygood.formatting import moment
 from anygood.measures.baselines import saving
 
-STEP = "Find out what changed then, and retrain on recent rows."
+STEP = "Find out what changed then. Until you know, go by the later rows."
 CAPTION = "the error changes over time"
 # A change shows in the errors as they are if its square is this share of their variance, or misses differ this much.
 VISIBLE_SHIFT = 0.1
@@ -64,8 +64,12 @@ def _shows(evidence: Evidence, effect: Effect) -> bool:
     if effect.aspect is Aspect.DIRECTION:
         after, before = (search.mean(evidence.error, side) for side in sides)
         return (after - before) ** 2 >= VISIBLE_SHIFT * search.variance
-    misses = [search.mean(np.abs(evidence.error), side) for side in sides]
-    return max(misses) >= VISIBLE_RATIO * min(misses)
+    # Misses that only keep pace with a growing series are no change.
+    for sizes in (np.abs(evidence.error), np.abs(evidence.error) / evidence.scale.size):
+        misses = [search.mean(sizes, side) for side in sides]
+        if max(misses) < VISIBLE_RATIO * min(misses):
+            return False
+    return True
 
 
 def _lost_skill(evidence: Evidence, later: Array) -> bool:
@@ -97,9 +101,10 @@ def _since_training(evidence: Evidence) -> Sign | None:
 RULE = Rule(
     "drift",
     find,
+    kind="trust",
     headline="its error changes over time",
     figure="error_over_time",
     needs=(needs.time, needs.search),
     bearing=Bearing.IN_DOUBT,
-    kind=PatternKind.TIME,
+    pattern=PatternKind.TIME,
 )

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Rule, Sign, Skipped
 from anygood.formatting import number, percent
 
-# Fewer such predictions are only a note.
+# It is a warning once this share of the predictions lie past the limit by PLAINLY times the average miss.
+PLAINLY = 0.25
 WARNING_SHARE = 0.01
 # Fewer actual values could all lie on one side of a limit by chance.
 FEWEST_ROWS = 20
@@ -38,14 +40,16 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         return None
     bounded = predicted.clip(0, limit or None)
     saved = 1 - test.weight @ (test.actual - bounded) ** 2 / (test.weight @ (test.actual - predicted) ** 2)
+    plainly = np.average(np.abs(bounded - predicted) > PLAINLY * evidence.value("mae"), weights=test.weight)
+    trial = evidence.trial
+    remedy = remedies.replacing(trial, f"Clipping them at {limit:g}", trial.pairs.predicted.clip(0, limit or None))
     return Sign(
-        severity="warning" if share >= WARNING_SHARE else "info",
         text=f"{percent(share)} of the predictions are {what}, but {evidence.roles.actual} never is.",
-        next_step=f"Clip the predictions at {limit:g}, or use a model that cannot cross it.",
+        next_step=f"Clip the predictions at {limit:g}, which can only bring them closer.",
         data={"share": share, "limit": limit},
         share=max(share, float(saved)),
         caption=None if limit else "some predictions are below zero, and no actual value is",
-    )
+    ).with_remedy(remedy, warn=plainly >= WARNING_SHARE)
 
 
-RULE = Rule("impossible", find, headline="it predicts impossible values", figure="predicted_vs_actual")
+RULE = Rule("impossible", find, kind="flaw", headline="it predicts impossible values", figure="predicted_vs_actual")

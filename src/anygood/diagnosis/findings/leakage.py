@@ -123,4 +123,4 @@ def _future(evidence: Evidence, overlap: Overlap) -> Sign | None:
     return _leak("time", "warning" if mild else "serious", text, step, share=share)
 
 
-RULE = Rule("leakage", find, headline="the test is not clean", bearing=Bearing.IN_DOUBT)
+RULE = Rule("leakage", find, kind="trust", headline="the test is not clean", bearing=Bearing.IN_DOUBT)

@@ -45,6 +45,7 @@ def _how_unusual(repeats: RepeatedSplits) -> str | None:
 RULE = Rule(
     "lucky_split",
     find,
+    kind="trust",
     headline="this split may mislead",
     figure="train_and_test",
     needs=(needs.gap,),

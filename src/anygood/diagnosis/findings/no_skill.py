@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import outliers
 from anygood.diagnosis.rule import Cause, Rule, Sign, Skipped
-from anygood.diagnosis.skill import SURE_GAIN, USEFUL_GAIN, deciding_baseline, lacks_skill
+from anygood.diagnosis.skill import Standing, skill_of, standing_against
 from anygood.formatting import number, percent
-from anygood.measures.intervals import FEWEST_BLOCKS
+from anygood.measures.baselines import USEFUL_GAIN, toughest
 from anygood.metrics.catalogue import METRICS
 from anygood.result import Baseline
 
@@ -17,32 +18,64 @@ from anygood.result import Baseline
 SWAMPED_ALIKE = 0.5
 # They hide skill if, on the other rows, the model has under this share of the mean's squared error.
 SKILL_ELSEWHERE = 0.8
+# From this ratio a loss is told as a multiple, and not in percent.
+MANY_TIMES = 2
 
 
 def find(evidence: Evidence) -> Sign | Skipped | None:
-    baseline = deciding_baseline(evidence)
-    rule_is_exact = baseline.value == 0 and not evidence.exact and evidence.scores.n >= FEWEST_BLOCKS
-    if lacks_skill(baseline.gain) or rule_is_exact:
-        step = "Do not rely on it. Check that the right columns are paired, then look for features that carry signal."
-        return replace(
-            _beaten(baseline, "", step),
-            severity="serious",
-            causes=[Cause(outliers.RULE.code)] if _hidden_by_wild_actuals(evidence, baseline) else [],
-            in_verdict=f"Do not rely on it: it does not clearly beat {baseline.text}, "
-            f"and any gain is under {percent(USEFUL_GAIN)}.",
-        )
-    other = next((each for each in evidence.baselines if lacks_skill(each.gain)), None)
-    if other is None:
-        return Skipped(baseline.gain.reason) if baseline.gain.low is None else None
-    if other.fair:
-        step = "Shift the predictions to the cheaper side, or train the model on your cost."
-        return _beaten(other, " It has signal, but does not aim at your cost.", step)
-    step = "If that value is known when you predict, use it as a feature. Give --horizon for a fair test."
+    skill = skill_of(evidence)
+    if skill.ruled_out:
+        return _unskilled(evidence, skill.baseline, skill.standing)
+    if not skill.shown:
+        return Skipped(skill.baseline.gain.reason or "These rows cannot show whether it beats the simple rules.")
+    if doubtful := [each for each in evidence.baselines if _may_be_enough(each)]:
+        return _perhaps_unskilled(toughest(doubtful))
+    fixed = next((each for each in evidence.baselines if each.name == "constant"), None)
+    if fixed and standing_against(fixed) in (Standing.TIES, Standing.LOSES):
+        sign = _beaten(fixed, "", caveat=" It has signal, but does not aim at your cost.")
+        return sign.with_remedy(remedies.moving(evidence.trial, evidence.unit), warn=True)
+    return None
+
+
+def _unskilled(evidence: Evidence, baseline: Baseline, standing: Standing) -> Sign:
+    how = f"it does not clearly beat {baseline.text}, and any gain is under {percent(USEFUL_GAIN)}"
+    if standing is Standing.LOSES:
+        how = f"it is {_how_much(baseline)}worse than {baseline.text}"
+    step = "Check that the right columns are paired, and whether they hold any signal."
+    if baseline.name not in ("mean", "constant"):
+        step = "Use that rule until a model beats it."
     return replace(
-        _beaten(other, " That value may not be known in time, so this does not count.", step),
-        severity="info",
-        in_verdict="But a naive forecast does as well, if its value is known in time.",
+        _beaten(baseline, step, worse=standing is Standing.LOSES),
+        severity="serious",
+        causes=[Cause(outliers.RULE.code)] if _hidden_by_wild_actuals(evidence, baseline) else [],
+        in_verdict=f"Do not rely on it: {how}.",
     )
+
+
+def _how_much(baseline: Baseline) -> str:
+    if baseline.gain.value is None:
+        return ""
+    ratio = 1 - baseline.gain.value
+    return f"{number(ratio, 2)} times " if ratio >= MANY_TIMES else f"{percent(ratio - 1)} "
+
+
+def _may_be_enough(baseline: Baseline) -> bool:
+    """Whether a rule that may not have been available ties or wins."""
+    if baseline.fair or not baseline.covers_enough:
+        return False
+    standing = standing_against(baseline)
+    if baseline.name == "others":
+        # Groups are usually new in use, and then have no other rows.
+        return standing is Standing.LOSES
+    return standing is not Standing.WINS and (baseline.gain.value or 0) < USEFUL_GAIN
+
+
+def _perhaps_unskilled(baseline: Baseline) -> Sign:
+    caveat, step = " That value may not be known in time.", "Give --horizon or a cutoff column for a fair test."
+    if baseline.name == "others":
+        caveat, step = " Those rows may not be known in use.", "Give the training rows for a fair test."
+    sign = _beaten(baseline, step, caveat, worse=standing_against(baseline) is Standing.LOSES)
+    return replace(sign, headline=f"not {baseline.text} (which may not be open to you)")
 
 
 def _hidden_by_wild_actuals(evidence: Evidence, baseline: Baseline) -> bool:
@@ -56,8 +89,7 @@ def _hidden_by_wild_actuals(evidence: Evidence, baseline: Baseline) -> bool:
     return bool(swamped and ours[~far].sum() < SKILL_ELSEWHERE * theirs[~far].sum())
 
 
-def _beaten(baseline: Baseline, caveat: str, step: str) -> Sign:
-    worse = baseline.gain.value is None or (baseline.gain.high or 0) < -SURE_GAIN
+def _beaten(baseline: Baseline, step: str, caveat: str = "", worse: bool = False) -> Sign:
     metric = METRICS[baseline.metric]
     unit = "%" if metric.unit == "percent" else ""
     return Sign(
@@ -65,8 +97,9 @@ def _beaten(baseline: Baseline, caveat: str, step: str) -> Sign:
         f"{metric.in_sentence} {number(baseline.model_value)}{unit} against {number(baseline.value)}{unit}.{caveat}",
         next_step=step,
         data={"baseline": baseline.name, "metric": baseline.metric, "gain": baseline.gain},
-        share=float(baseline.fair),
+        share=1.0,
+        rank=1.0,
     )
 
 
-RULE = Rule("no_skill", find, headline="a well-chosen fixed guess costs no more", figure="baselines")
+RULE = Rule("no_skill", find, kind="skill", headline="a well-chosen fixed guess costs no more", figure="baselines")

@@ -1,9 +1,12 @@
 """A few rows make up much of the error, or one row makes the whole score."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis import needs
+from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import FEWEST_TO_SEARCH, Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
 from anygood.diagnosis.patterns.significance import ALPHA, CLIP, robust_scale
@@ -47,7 +50,8 @@ def find(evidence: Evidence) -> Sign | None:
     if names:
         subject += f" ({'such as ' if rows > NAMED else ''}{listing(names[:NAMED])})"
     makes, them = ("makes", "it") if rows == 1 else ("make", "them")
-    return Sign(
+    sign = Sign(
+        severity="info",
         text=f"{subject} {makes} up {percent(share)} of the squared error. "
         f"Without {them}, MAE falls from {unit.brief(evidence.value('mae'))} to {unit(mae)} "
         f"and RMSE from {unit.brief(evidence.value('rmse'))} to {unit(mse**0.5)}.",
@@ -55,14 +59,28 @@ def find(evidence: Evidence) -> Sign | None:
         data={"rows": numbers, "n": rows, "mae_without": float(mae), "rmse_without": float(mse**0.5)},
         share=share,
     )
+    return _as_wild_predictions(evidence, sign, far) or sign
+
+
+def _as_wild_predictions(evidence: Evidence, sign: Sign, far: Array) -> Sign | None:
+    """A heavy tail is what to expect. Predictions far beyond any actual value are a flaw."""
+    known, predicted = (evidence.train or evidence.test).actual, evidence.test.predicted(evidence.model)[far]
+    low, high = known.min(), known.max()
+    if low <= predicted.min() and predicted.max() <= high:
+        return None
+    action = f"Keeping the predictions between {number(low)} and {number(high)}, as the actual values are,"
+    remedy = remedies.replacing(evidence.trial, action, evidence.trial.pairs.predicted.clip(low, high))
+    if not remedies.is_material(remedy.gain):
+        return None
+    text = f"{sign.text} The predictions there are wild."
+    return replace(sign, kind="flaw", text=text, headline="a few predictions are wild").with_remedy(remedy)
 
 
 def far_rows(evidence: Evidence) -> Array:
     """Mark the judged rows that are few, far out, and hold much of the error."""
-    error, search, actual = evidence.error, evidence.search, evidence.space.sample.actual
+    error, search = evidence.error, evidence.search
     # Where most actual values are one number, such as no claim, the other rows are compared among themselves.
-    among = actual != np.median(actual)
-    among |= among.mean() > 0.5
+    among = evidence.scale.telling
     far = np.zeros(len(error), bool)
     if among.sum() >= FEWEST_TO_SEARCH:
         along = search.prediction.values[among] if search.prediction and search.prediction.values is not None else None
@@ -127,6 +145,7 @@ def _lone_row(evidence: Evidence) -> Sign | None:
     numbers, names = test.names(np.flatnonzero(~others))
     subject = f"One row ({names[0]})" if names else "One row"
     return Sign(
+        kind="trust",
         text=f"{subject}, far from all others, carries the score: "
         f"without it R² falls from {number(r2, 2)} to {number(round(without, 2), 2)}.",
         next_step="Check that row, and gather cases between it and the others before trusting the fit.",
@@ -138,6 +157,7 @@ def _lone_row(evidence: Evidence) -> Sign | None:
 RULE = Rule(
     "outliers",
     find,
+    kind="trait",
     headline="a few rows weigh heavily on its score",
     figure="worst",
     needs=(needs.search,),

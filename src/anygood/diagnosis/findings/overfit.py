@@ -1,13 +1,16 @@
 """The model does far better on the rows that it has seen."""
 
+from dataclasses import replace
+
 from anygood.diagnosis import needs
+from anygood.diagnosis.contest import remedies
+from anygood.diagnosis.contest.simpler import Simpler
+from anygood.diagnosis.contest.trial import Trial
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.gap import MATERIAL_GAP
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign
-from anygood.formatting import percent
+from anygood.result import Remedy
 
-# A flexible model earns its gap if it beats a plain one on unseen rows by this factor.
-BEATS = 1.02
 # Standard errors for a one-sided 0.5%. A plain model's own gap takes out the luck of the split, and then 5% will do.
 SURE = 2.6
 SURE_BESIDE_PLAIN = 1.65
@@ -23,19 +26,25 @@ def find(evidence: Evidence) -> Sign | None:
     simpler, causes = evidence.simpler, _causes(evidence)
     text = f"RMSE is {evidence.unit(gap.train)} on the training rows but {evidence.unit(gap.test)} on the test rows"
     data = {"train_rmse": gap.train, "test_rmse": gap.test, "simpler_over_model": simpler and simpler.against_model}
-    if simpler and simpler.against_model >= BEATS and not rung:
-        text += f". The model still beats {simpler.name} there by {percent(1 - 1 / simpler.against_model)}."
-        step = "Quote the test scores, never the training ones."
-        return Sign(severity="info", text=text, next_step=step, data=data, causes=causes)
-    if simpler and simpler.against_model < BEATS:
-        how = "better" if simpler.against_model < 1 / BEATS else "as well"
-        text += f": the model has learned noise. On the test rows, {simpler.name} does {how}."
-    elif rung:
-        text += f": the model has learned noise. A simpler model ({rung}) does better in cross-validation."
-    else:
+    sign = Sign(text=text, data=data, share=gap.share, causes=causes)
+    if not simpler:
         text += ". With the feature columns, it could be checked against a plain model."
-    step = "Use a simpler or more regularised model, or more rows."
-    return Sign(text=text, next_step=step, data=data, share=gap.share, causes=causes)
+        return replace(sign, text=text, next_step="Give the feature columns, and quote only the test scores.")
+    if remedy := _better_model(evidence, simpler):
+        return replace(sign, text=f"{text}: the model has learned noise.").with_remedy(remedy)
+    text += ". That does no harm here, as no steadier model did clearly better."
+    step = "Quote the test scores, never the training ones."
+    return replace(sign, kind="trait", severity="info", text=text, next_step=step, share=0.0)
+
+
+def _better_model(evidence: Evidence, simpler: Simpler) -> Remedy | None:
+    """A gap is a flaw only if it costs something on the test rows."""
+    trial = Trial(evidence.test, evidence.model, evidence.loss)
+    plain = remedies.replacing(trial, f"Using {simpler.name} instead", simpler.predicted)
+    found = [plain] if (plain.gain.value or 0) >= remedies.MATERIAL_GAIN else []
+    if not evidence.why_no_search and evidence.challenger.wins:
+        found.append(evidence.challenger.remedy)
+    return max(found, key=lambda each: each.gain.value or 0, default=None)
 
 
 def _has_own_gap(evidence: Evidence, confirmed: bool) -> bool:
@@ -62,6 +71,7 @@ def _causes(evidence: Evidence) -> list[Cause]:
 RULE = Rule(
     "overfit",
     find,
+    kind="flaw",
     headline="it does far better on its training rows",
     figure="train_and_test",
     needs=(needs.gap,),

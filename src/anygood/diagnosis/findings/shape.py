@@ -4,6 +4,7 @@ import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis import causes, needs
+from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import bias
 from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
@@ -26,20 +27,20 @@ def find(evidence: Evidence) -> Sign | None:
     points = sorted({0, turn if curved else 0, len(at) - 1})
     places = [f"{evidence.direction(means[i])} around {near(at[i], at[-1] - at[0])}" for i in points]
     if curved:
-        step = "Add curved terms, model the logarithm of the target, or try a more flexible model."
+        action = "Correcting each prediction by the usual error at its level"
     elif means[-1] < means[0]:
-        step = "The predictions vary too much: shrink them towards their mean."
+        action = "Shrinking the predictions towards their mean"
     else:
-        step = "The predictions vary too little: stretch them from their mean."
+        action = "Stretching the predictions from their mean"
+    remedy = remedies.adding(evidence.trial, action, evidence.terms_of(effect))
     return Sign(
         text=f"The error {'bends' if curved else 'tilts'} along the prediction: {', '.join(places)}. "
         f"That is {percent(effect.share)} of the squared error{evidence.pooled}.",
-        next_step=step,
         data={"form": "bend" if curved else "tilt", "at": at.tolist(), "bias": means.tolist(), "chance": effect.chance},
         share=effect.share,
         causes=_causes(evidence, curved),
         caption="the average error moves with the prediction",
-    )
+    ).with_remedy(remedy)
 
 
 def _profile(evidence: Evidence, effect: Effect) -> tuple[Array, Array]:
@@ -80,10 +81,11 @@ def bend(evidence: Evidence) -> tuple[Effect, str] | None:
 RULE = Rule(
     "shape",
     find,
+    kind="flaw",
     headline="it runs high at some levels and low at others",
     figure="residuals",
     needs=(needs.varied_predictions,),
     bearing=Bearing.TOO_SIMPLE,
-    kind=PatternKind.PREDICTION,
+    pattern=PatternKind.PREDICTION,
     aspect=Aspect.DIRECTION,
 )

@@ -4,7 +4,7 @@ import math
 
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Rule, Sign
-from anygood.formatting import count, percent
+from anygood.formatting import count, number, percent
 from anygood.measures.intervals import NORMAL_LIMIT
 
 ENOUGH_ROWS = 30
@@ -12,6 +12,8 @@ ENOUGH_ROWS = 30
 WANTED_PRECISION = 0.2
 # Past this many rows, the weights in memory may be those of a sample, and no unevenness makes them too few.
 PLENTY_OF_ROWS = 30_000
+# A score whose interval spans this factor says little.
+UNPINNED = 3
 # An interval narrower than this factor is not worth quoting as a doubt.
 VISIBLE_WIDTH = 1.01
 
@@ -28,7 +30,7 @@ def find(evidence: Evidence) -> Sign | None:
     # Kish's effective number of rows.
     worth = rows if rows > PLENTY_OF_ROWS else round(weight.sum() ** 2 / (weight @ weight))
     if min(rows, worth) >= ENOUGH_ROWS:
-        return None
+        return _decided_by_few(evidence)
     # With normal errors, RMSE is known to within 1.96 / √(2n) of itself. The count is rounded up to tens.
     needed = math.ceil((NORMAL_LIMIT / WANTED_PRECISION) ** 2 / 2 * rows / worth / 10) * 10
     text = f"Too few rows to tell: only {count(rows, 'test row' if evidence.roles.split else 'row')}"
@@ -42,4 +44,18 @@ def find(evidence: Evidence) -> Sign | None:
     return Sign(text=text + ".", next_step=step, data={"n": rows, "of": "rows", "needed": needed})
 
 
-RULE = Rule("small_sample", find, headline="there is too little data to tell how well")
+def _decided_by_few(evidence: Evidence) -> Sign | None:
+    """However many rows there are, a very heavy tail leaves the deciding metric open."""
+    metric, score = evidence.loss.metric, evidence.scores[evidence.loss.name]
+    if evidence.exact or not score.low or not score.high or score.high < UNPINNED * score.low:
+        return None
+    return Sign(
+        text=f"A few misses decide {metric.in_sentence}, so it could be anything from {number(score.low, 2)} to "
+        f"{number(score.high, 2)}. These rows cannot rank models by it.",
+        next_step="Gather more rows, or go by MAE.",
+        data={"n": evidence.scores.n, "of": "misses"},
+        headline=f"a few misses decide its {metric.in_sentence}",
+    )
+
+
+RULE = Rule("small_sample", find, kind="trust", headline="there is too little data to tell how well")

@@ -12,6 +12,8 @@ from anygood.diagnosis.rule import Rule, Sign
 
 # A fan shows in the errors as they are if their misses differ by this factor.
 VISIBLE_RATIO = 1.25
+# What is seen, by where the misses are largest.
+FORMS = {"high": "fan out", "middling": "are largest in the middle", "low": "narrow as the prediction rises"}
 
 
 def find(evidence: Evidence) -> Sign | None:
@@ -19,39 +21,38 @@ def find(evidence: Evidence) -> Sign | None:
     if not (effects := search.found(PatternKind.PREDICTION, Aspect.SIZE)):
         return None
     effect, sides = effects[0], search.sides(effects[0].pattern)
-    lead, misses = "The errors fan out", [search.mean(np.abs(evidence.error), side) for side in sides]
+    lead, misses = "The errors", [search.mean(np.abs(evidence.error), side) for side in sides]
     if max(misses) < VISIBLE_RATIO * min(misses):
-        lead = "Apart from their other patterns, the errors fan out"
+        lead = "Apart from their other patterns, the errors"
         misses = [search.mean(np.abs(search.rest - search.weight @ search.rest), side) for side in sides]
     names = ["low", "middling", "high"] if len(sides) == 3 else ["low", "high"]
     least, most = int(np.argmin(misses)), int(np.argmax(misses))
-    step = "Quote a range for each prediction, not one ± for all."
-    if most > least and evidence.space.sample.actual.min() > 0:
-        step += " Modelling the logarithm of the target often evens it out."
+    both_ends = names[least] == "middling" and min(misses[0], misses[-1]) >= VISIBLE_RATIO * misses[least]
+    form = "are largest at both ends" if both_ends else FORMS[names[most]]
     sign = Sign(
-        text=f"{lead}: misses grow from {unit(misses[least], 2)} at {names[least]} predictions "
-        f"to {unit(misses[most], 2)} at {names[most]} ones{evidence.pooled}.",
-        next_step=step,
+        severity="info",
+        text=f"{lead} {form}: misses are about {unit(misses[least], 2)} at {names[least]} predictions, "
+        f"and {unit(misses[most], 2)} at {names[most]} ones{evidence.pooled}.",
+        next_step="Quote a range for each prediction, not one ± for all.",
         data={"mae": dict(zip(names, misses, strict=True)), "chance": effect.chance},
         share=effect.share,
-        # Uneven errors can be planned for but not removed, so they count half.
-        rank=effect.share / 2,
         caption="the size of the misses changes with the prediction",
     )
     if evidence.cost and evidence.cost.shape == "percent" and evidence.predicted.min() > 0:
         relative = [search.mean(np.abs(evidence.error) / evidence.predicted, side) for side in sides]
         if max(relative) < MIN_SIZE_RATIO * min(relative):
             text = sign.text + " In percent, which your cost follows, they are even."
-            return replace(sign, severity="info", text=text, share=0.0, rank=None)
+            return replace(sign, text=text, share=0.0)
     return sign
 
 
 RULE = Rule(
     "spread",
     find,
+    kind="trait",
     headline="its errors fan out",
     figure="residuals",
     needs=(needs.varied_predictions,),
-    kind=PatternKind.PREDICTION,
+    pattern=PatternKind.PREDICTION,
     aspect=Aspect.SIZE,
 )

@@ -1,16 +1,16 @@
-"""The columns still predict the error, or a richer model does clearly better."""
+"""The columns still predict the error."""
 
 from anygood.diagnosis import causes, needs
+from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import shape
 from anygood.diagnosis.patterns.candidates import Candidate, PatternForm, PatternKind
 from anygood.diagnosis.patterns.search import Effect
-from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign
+from anygood.diagnosis.rule import Bearing, Rule, Sign
 from anygood.formatting import listing, percent
 
 # Rare levels are lumped together. Past this share of the rows, the part of the error that goes unseen there matters.
 LUMPED_SHARE = 0.05
-NAMED_COLUMNS = 4
 
 
 def find(evidence: Evidence) -> Sign | None:
@@ -21,37 +21,20 @@ def find(evidence: Evidence) -> Sign | None:
         effects, terms, columns = [bent[0], *effects], [f"a curve in {bent[1]}", *terms], [bent[1], *columns]
     terms, columns = list(dict.fromkeys(terms)), list(dict.fromkeys(columns))
     share = sum(effect.share for effect in effects)
-    sentences = [_structure(evidence, effects, terms, share)] if effects else []
-    fit = evidence.fit
-    if fit and fit.better_rung and fit.better_is_richer:
-        rmse = {rung.name: rung.validation_rmse for rung in fit.ladder}
-        theirs, ours = rmse[fit.better_rung], rmse[evidence.model]
-        sentences.append(
-            f"Another model ({fit.better_rung}) cuts RMSE from {evidence.unit.brief(ours)} to {evidence.unit(theirs)} "
-            "in cross-validation."
-        )
-        share = max(share, 1 - (theirs / ours) ** 2)
-    if not sentences:
+    if not effects:
         return None
-    nonlinear = not effects or effects[0].pattern.form in (PatternForm.CURVE, PatternForm.PRODUCT)
-    found = [] if effects else [Cause(shape.RULE.code, least="warning")]
-    if not nonlinear:
-        found += causes.lack_of_signal(evidence, keep=True)
+    nonlinear = effects[0].pattern.form in (PatternForm.CURVE, PatternForm.PRODUCT)
+    action = f"Correcting for {listing(terms)}" if evidence.fits_training_closely else f"Adding {listing(terms)}"
+    remedy = remedies.adding(evidence.trial, action, [term for each in effects for term in evidence.terms_of(each)])
+    text = _structure(evidence, effects, terms, share)
+    if not evidence.fit and not nonlinear:
+        text += " That counts only if it is known when you predict."
     return Sign(
-        text=" ".join(sentences),
-        next_step=_step(evidence, effects[0].pattern, terms[0], columns)
-        if effects
-        else "Try that model, or --model auto.",
-        data={
-            "columns": columns,
-            "terms": terms,
-            "better_model": fit.better_rung if fit else None,
-            "nonlinear": nonlinear,
-        },
+        text=text,
+        data={"columns": columns, "terms": terms, "better_model": None, "nonlinear": nonlinear},
         share=share,
-        causes=[*found, causes.LEARNED_NOISE],
-        figure=None if effects else "ladder",
-    )
+        causes=[*([] if nonlinear else causes.lack_of_signal(evidence, keep=True)), causes.LEARNED_NOISE],
+    ).with_remedy(remedy)
 
 
 def _term(pattern: Candidate) -> str:
@@ -69,14 +52,6 @@ def _structure(evidence: Evidence, effects: list[Effect], terms: list[str], shar
     return f"Structure is left: {listing(terms)} still {verb} {percent(share)} of the squared error{evidence.pooled}."
 
 
-def _step(evidence: Evidence, pattern: Candidate, term: str, columns: list[str]) -> str:
-    if evidence.fits_training_closely or pattern.form is PatternForm.MIX:
-        return f"Find out why the model misjudges {listing(columns, NAMED_COLUMNS)} here, and retrain on such rows."
-    if not evidence.fit and pattern.form in (PatternForm.LINE, PatternForm.LEVELS):
-        return f"Add {term} to the model, if it is known before the answer is."
-    return f"Add {term} to the model, or try a more flexible one."
-
-
 def _columns(evidence: Evidence) -> str | None:
     return None if evidence.space.columns else "There are no other columns to predict the error from."
 
@@ -84,9 +59,11 @@ def _columns(evidence: Evidence) -> str | None:
 RULE = Rule(
     "underfit",
     find,
+    kind="flaw",
     headline="it misses a pattern in the data",
     figure="underfit",
     needs=(_columns, needs.search),
     bearing=Bearing.TOO_SIMPLE,
-    kind=PatternKind.COLUMNS,
+    pattern=PatternKind.COLUMNS,
+    overlaps=("shape", "headroom"),
 )

@@ -1,11 +1,12 @@
 """Errors are larger, or one-sided, in a slice of one or two columns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from anygood.diagnosis import causes, needs
+from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
 from anygood.diagnosis.patterns.search import Effect
@@ -27,6 +28,7 @@ class WeakSlice:
     bias: float
     bias_elsewhere: float
     relative_bias: float | None
+    total_is_off: bool
     mae: float
     mae_elsewhere: float
     chance: float
@@ -36,37 +38,59 @@ class WeakSlice:
         """A slice that stands out only once other patterns are taken away would mislead if it were named."""
         if self.kind == "size":
             return self.mae >= VISIBLE_RATIO * self.mae_elsewhere
-        return abs(self.bias) > abs(self.bias_elsewhere) and abs(self.bias) >= VISIBLE_BIAS * self.mae
+        stands_out = abs(self.bias) > abs(self.bias_elsewhere) and abs(self.bias) >= VISIBLE_BIAS * self.mae
+        return stands_out or self.total_is_off
 
 
 def find(evidence: Evidence) -> Sign | None:
-    slices = [(effect.share, _measured(evidence, effect)) for effect in evidence.search.found(PatternKind.SLICE)]
-    if not (slices := [(share, weak) for share, weak in slices if weak.shows]):
+    found = [(effect, _measured(evidence, effect)) for effect in evidence.search.found(PatternKind.SLICE)]
+    if not (slices := [(effect, weak) for effect, weak in found if weak.shows]):
         return None
-    share, weak = slices[0]
-    rows = f"on {percent(weak.share_of_rows)} of the rows{evidence.pooled}"
-    if weak.kind == "bias":
-        relative = f" ({percent(abs(weak.relative_bias))})" if weak.relative_bias else ""
-        text = f"Runs {evidence.direction(weak.bias)}{relative} where {weak.label}, {rows}."
-        step = "Give the model what sets these rows apart, or correct them separately."
-        caption = f"predictions run too {'low' if weak.bias > 0 else 'high'} where {weak.label}"
-    else:
-        times = f"{number(weak.mae / weak.mae_elsewhere, 2)} times as much as" if weak.mae_elsewhere else "and not"
-        text = f"Worst where {weak.label}: it misses by {evidence.unit(weak.mae)}, {times} elsewhere, {rows}."
-        step = "Allow a wider margin for these rows, and look for what drives them."
-        caption = f"misses are larger where {weak.label}"
-    if others := [other for _, other in slices[1:] if other.label != weak.label]:
-        text += f" Also weak where {others[0].label}."
-    return Sign(
-        text=text,
-        next_step=step,
-        data=asdict(weak) | {"others": [asdict(other) for other in others]},
-        share=share,
-        # Uneven errors can be planned for but not removed, so they count half.
-        rank=share / 2 if weak.kind == "size" else share,
+    signs = [(_biased if weak.kind == "bias" else _noisy)(evidence, effect, weak) for effect, weak in slices]
+    # What can be mended comes before what to expect.
+    sign = next((each for each in signs if each.severity != "info"), signs[0])
+    others = [weak for _, weak in slices if asdict(weak) != sign.data]
+    if elsewhere := [other.label for other in others if other.label != sign.data["label"]]:
+        sign = replace(sign, text=f"{sign.text} Also weak where {elsewhere[0]}.")
+    return replace(
+        sign,
+        data=sign.data | {"others": [asdict(other) for other in others]},
         causes=[*causes.lack_of_signal(evidence, keep=True), causes.LEARNED_NOISE],
-        caption=caption,
     )
+
+
+def _biased(evidence: Evidence, effect: Effect, weak: WeakSlice) -> Sign:
+    inside = effect.pattern.inside
+    assert inside is not None
+    relative = f" ({percent(abs(weak.relative_bias))})" if weak.relative_bias else ""
+    sign = Sign(
+        text=f"Runs {evidence.direction(weak.bias)}{relative} where {weak.label}, {_extent(evidence, weak)}.",
+        next_step="Give these rows their own allowance in any total.",
+        data=asdict(weak),
+        share=effect.share,
+        headline=f"it runs too {'low' if weak.bias > 0 else 'high'} where {weak.label}",
+        caption=f"predictions run too {'low' if weak.bias > 0 else 'high'} where {weak.label}",
+    )
+    remedy = remedies.moving(evidence.trial, evidence.unit, inside[evidence.tried_rows])
+    return sign.with_remedy(remedy, warn=weak.total_is_off)
+
+
+def _noisy(evidence: Evidence, effect: Effect, weak: WeakSlice) -> Sign:
+    times = f"{number(weak.mae / weak.mae_elsewhere, 2)} times as much as" if weak.mae_elsewhere else "and not"
+    return Sign(
+        kind="trait",
+        severity="info",
+        text=f"Worst where {weak.label}: it misses by {evidence.unit(weak.mae)}, {times} elsewhere, "
+        f"{_extent(evidence, weak)}.",
+        next_step="Allow a wider margin for these rows.",
+        data=asdict(weak),
+        share=effect.share,
+        caption=f"misses are larger where {weak.label}",
+    )
+
+
+def _extent(evidence: Evidence, weak: WeakSlice) -> str:
+    return f"on {percent(weak.share_of_rows)} of the rows{evidence.pooled}"
 
 
 def _measured(evidence: Evidence, effect: Effect) -> WeakSlice:
@@ -83,6 +107,7 @@ def _measured(evidence: Evidence, effect: Effect) -> WeakSlice:
         bias=bias,
         bias_elsewhere=search.mean(error, outside),
         relative_bias=bias / level if level > 0 and sample.actual.min() >= 0 else None,
+        total_is_off=effect.aspect is Aspect.DIRECTION and search.searcher.is_off_in(pattern),
         mae=search.mean(np.abs(error), inside),
         mae_elsewhere=search.mean(np.abs(error), outside),
         chance=effect.chance,
@@ -96,9 +121,10 @@ def _columns(evidence: Evidence) -> str | None:
 RULE = Rule(
     "weak_segment",
     find,
+    kind="flaw",
     headline="it has a weak segment",
     figure="weak_segment",
     needs=(_columns, needs.search),
     bearing=Bearing.IN_DOUBT,
-    kind=PatternKind.SLICE,
+    pattern=PatternKind.SLICE,
 )

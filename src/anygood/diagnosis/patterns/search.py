@@ -2,7 +2,7 @@
 
 The method is forward stagewise regression on the errors. One round has five steps:
 
-1. Clip the errors at a few robust deviations (`significance.clipped`).
+1. Divide the errors by their natural size, and clip them at a few robust deviations (`scale`).
 2. Scan for the best candidate of each kind (`slices`, `changes`, `curves` and `products`).
 3. Fit the candidates by weighted least squares, and rank them by the variance that they explain, less Schwarz's
    penalty for their terms (`selection`).
@@ -32,7 +32,7 @@ from anygood.diagnosis.patterns.selection import (
     strongest_in_direction,
     strongest_in_size,
 )
-from anygood.diagnosis.patterns.significance import ALPHA, Significance, clipped, quick_median
+from anygood.diagnosis.patterns.significance import ALPHA, clipped, quick_median
 from anygood.diagnosis.patterns.weighted import centred, excess_share, mean_square, mean_within, regress
 
 # A reader can act on only a few patterns, and each round is a full scan.
@@ -89,7 +89,7 @@ class Patterns:
 
     @property
     def variance(self) -> float:
-        """The variance of the clipped errors, before anything was taken out."""
+        """The variance of the standardised errors, before anything was taken out."""
         return self.searcher.variance
 
     @property
@@ -122,24 +122,18 @@ class Patterns:
         effect = effects[0]
         if effect is self.effects[0]:
             return effect
-        fitted, _ = regress(centred(clipped(self.searcher.error), self.weight), effect.pattern.basis, self.weight)
-        gain = mean_square(fitted, self.weight)
+        scale = self.searcher.scale
+        errors = centred(scale.standardised(self.searcher.error), self.weight)
+        leaning, _ = regress(errors, effect.pattern.basis, self.weight)
+        fitted = leaning * scale.size
         same_way = self.weight @ (fitted * effect.fitted) > 0
-        if gain < MIN_CURVE_SHARE * self.variance or not same_way:
+        if mean_square(leaning, self.weight) < MIN_CURVE_SHARE * self.variance or not same_way:
             return None
-        return replace(effect, fitted=fitted, share=gain / self.searcher.squared_error)
+        return replace(effect, fitted=fitted, share=mean_square(fitted, self.weight) / self.searcher.squared_error)
 
 
-def find_patterns(error: Array, prediction: Column | None, scanner: Scanner, significance: Significance) -> Patterns:
-    """Search one model's errors. `prediction` is None if it is the same for every row."""
-    weight = significance.weight
-    searcher = Searcher(
-        error=error,
-        prediction=prediction,
-        scanner=scanner,
-        significance=significance,
-        variance=mean_square(centred(clipped(error), weight), weight),
-    )
+def find_patterns(searcher: Searcher) -> Patterns:
+    """Search one model's errors."""
     directions, rest = _take_directions(searcher)
     sizes, even = _take_sizes(searcher, rest)
     effects = [*directions, *sizes]
@@ -155,9 +149,9 @@ def _of_kind(effects: list[Effect], kind: PatternKind, aspect: Aspect | None = N
 
 def _take_directions(searcher: Searcher) -> tuple[list[Effect], Array]:
     effects: list[Effect] = []
-    rest, weight = searcher.error, searcher.weight
-    while len(effects) < DIRECTION_ROUNDS and (best := strongest_in_direction(searcher, clipped(rest))):
-        before, rest = rest, _subtract(rest, _basis_to_remove(searcher, best.pattern), weight)
+    rest, weight, standardised = searcher.error, searcher.weight, searcher.scale.standardised
+    while len(effects) < DIRECTION_ROUNDS and (best := strongest_in_direction(searcher, standardised(rest))):
+        before, rest = rest, _subtract(searcher, rest, _basis_to_remove(searcher, best.pattern))
         saved = mean_square(centred(before, weight), weight) - mean_square(centred(rest, weight), weight)
         share = max(0.0, saved / searcher.squared_error)
         effects.append(
@@ -180,12 +174,13 @@ def _basis_to_remove(searcher: Searcher, pattern: Candidate) -> list[Array]:
     return [*pattern.basis, inside * (prediction.values - mean_within(prediction.values, inside, searcher.weight))]
 
 
-def _subtract(errors: Array, basis: list[Array], weight: Array) -> Array:
+def _subtract(searcher: Searcher, errors: Array, basis: list[Array]) -> Array:
     """Refit to the clipped remainder until it settles, which is the iteration of Huber's M-estimate."""
+    weight, scale = searcher.weight, searcher.scale
     for _ in range(MAX_REMOVAL_STEPS):
-        values = centred(clipped(errors), weight)
+        values = centred(scale.standardised(errors), weight)
         step, _ = regress(values, basis, weight)
-        errors = errors - step
+        errors = errors - step * scale.size
         if mean_square(step, weight) <= SETTLED_SHARE * mean_square(values, weight):
             break
     return errors

@@ -12,7 +12,7 @@ from anygood.diagnosis.patterns.derived_columns import made_from_answer, reprodu
 from anygood.diagnosis.patterns.scanner import Scanner
 from anygood.diagnosis.patterns.significance import Significance
 from anygood.measures.sample import Sample
-from anygood.roles import OWN
+from anygood.roles import OWN, Roles
 from anygood.tally.bottom_k import fingerprint
 
 
@@ -43,7 +43,7 @@ class SearchSpace:
     @cached_property
     def significance(self) -> Significance:
         sample = self.sample
-        groups = fingerprint(sample.rows, sample.roles.group) if sample.roles.group else None
+        groups = fingerprint(sample.rows, sample.roles.clusters) if sample.roles.clusters else None
         return Significance.for_rows(sample.weight, groups=groups, times=sample.origins)
 
     @cached_property
@@ -64,12 +64,15 @@ class SearchSpace:
         features = [name for name in roles.features if name not in self.derived]
         return reproducing(self.sample.rows, roles.actual, features)
 
+    @property
+    def answers(self) -> set[str]:
+        """The columns that give the actual value away, and that the model is not known to have had."""
+        return set() if self.known else {*self.derived, *self.reproducers}
+
     @cached_property
     def columns(self) -> list[Column]:
-        if self.known:
-            return self._all_columns
-        left_out = {*self.derived, *self.reproducers}
-        return [column for column in self._all_columns if column.name not in left_out]
+        answers = self.answers
+        return [column for column in self._all_columns if column.name not in answers]
 
     @cached_property
     def scanner(self) -> Scanner:
@@ -78,13 +81,16 @@ class SearchSpace:
 
     @cached_property
     def _all_columns(self) -> list[Column]:
-        roles, rows = self.sample.roles, self.sample.rows
-        names = dict.fromkeys([*roles.features, *roles.by, *roles.group, *roles.time[1:]])
-        # Time itself has its own scan.
-        series = [rows[name] for name in names if name not in roles.time[:1] and not name.startswith(OWN)]
-        # A group's number is only its name.
-        series = [each.cast(pl.String) if each.name in roles.group else each for each in series]
-        if roles.time and rows.schema[roles.time[0]].is_temporal():
-            series += calendar(rows[roles.time[0]])
-        predictions = set(roles.predicted.values())
-        return [column for each in series if each.name not in predictions and (column := Column.of(each))]
+        return [column for each in describing(self.sample.rows, self.sample.roles) if (column := Column.of(each))]
+
+
+def describing(rows: pl.DataFrame, roles: Roles) -> list[pl.Series]:
+    """Give the columns that describe a case, with the calendar in place of time itself."""
+    names = dict.fromkeys([*roles.features, *roles.by, *roles.group, *roles.time[1:]])
+    left_out = {*roles.time[:1], *roles.predicted.values()}
+    series = [rows[name] for name in names if name not in left_out and not name.startswith(OWN)]
+    # A group's number is only its name.
+    series = [each.cast(pl.String) if each.name in roles.clusters else each for each in series]
+    if roles.time and rows.schema[roles.time[0]].is_temporal():
+        series += calendar(rows[roles.time[0]])
+    return series

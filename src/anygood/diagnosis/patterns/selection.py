@@ -11,8 +11,10 @@ from anygood.diagnosis.patterns.candidates import Aspect, Candidate, PatternForm
 from anygood.diagnosis.patterns.changes import changes
 from anygood.diagnosis.patterns.columns import Column
 from anygood.diagnosis.patterns.curves import fans
+from anygood.diagnosis.patterns.scale import ErrorScale
 from anygood.diagnosis.patterns.scanner import Scanner
 from anygood.diagnosis.patterns.significance import ALPHA, Significance
+from anygood.diagnosis.patterns.totals import Totals
 from anygood.diagnosis.patterns.weighted import centred, excess_share, mean_square, mean_within, regress
 
 # A curve matters once it explains this share of the errors' variance. Removing it then cuts the RMSE by 2%.
@@ -51,11 +53,17 @@ class Searcher:
     """What all rounds of one search share."""
 
     error: Array
+    # None if it is the same for every row.
     prediction: Column | None
     scanner: Scanner
     significance: Significance
-    # Of the clipped errors before anything is taken out. Patterns in direction are measured against it.
-    variance: float
+    scale: ErrorScale
+    totals: Totals | None
+
+    @cached_property
+    def variance(self) -> float:
+        """Of the standardised errors before anything is taken out. Patterns in direction are measured against it."""
+        return mean_square(centred(self.scale.standardised(self.error), self.weight), self.weight)
 
     @property
     def weight(self) -> Array:
@@ -78,6 +86,10 @@ class Searcher:
         mass = self.scanner.mass(column)
         third = ((np.cumsum(mass) - mass / 2) * 3).astype(int).clip(max=2)
         return [(third == each)[column.codes] for each in np.unique(third[mass > 0])]
+
+    def is_off_in(self, pattern: Candidate) -> bool:
+        """Whether the total of a slice or a period is far off, which matters however little it explains."""
+        return self.totals is not None and pattern.inside is not None and self.totals.are_off_in(pattern.inside)
 
     def is_uneven(self, pattern: Candidate, sizes: Array, min_ratio: float) -> bool:
         """Whether one side's misses are so much larger, and so many, that they matter."""
@@ -108,11 +120,13 @@ class Selected:
 
 
 def strongest_in_direction(searcher: Searcher, errors: Array) -> Selected | None:
-    """Search errors that are already clipped."""
+    """Search errors that are already standardised."""
     target = Target(searcher, errors, Aspect.DIRECTION)
     if target.variance <= EXHAUSTED_SHARE * searcher.variance:
         return None
-    for fit in target.ranked(_direction_candidates(target), min_gain=SCREEN_DIRECTION_SHARE * searcher.variance):
+    min_gain = SCREEN_DIRECTION_SHARE * searcher.variance
+    candidates = (each for each in _direction_candidates(target) if each.gain >= min_gain or searcher.is_off_in(each))
+    for fit in target.ranked(candidates, min_gain=0):
         if _leans_enough(target, fit) and (chance := target.chance(fit)) < ALPHA:
             return Selected(fit.pattern, fit.fitted, chance)
     return None
@@ -229,6 +243,8 @@ def _leans_enough(target: Target, fit: PatternFit) -> bool:
     if inside is None:
         min_share = MIN_MIX_SHARE if fit.pattern.form is PatternForm.MIX else MIN_CURVE_SHARE
         return gain >= min_share * searcher.variance
+    if searcher.is_off_in(fit.pattern):
+        return True
     mean_inside, mean_outside = (mean_within(target.deviations, side, searcher.weight) for side in (inside, ~inside))
     shift = mean_inside - mean_outside
     return gain >= MIN_SLICE_SHARE * searcher.variance and shift**2 >= MIN_SHIFT**2 * searcher.variance

@@ -52,10 +52,13 @@ def robust_scale(deviations: Array) -> float:
     return float(max(by_median, by_decile) or np.abs(deviations).mean())
 
 
-def clipped(errors: Array) -> Array:
-    """Limit the errors to a few robust deviations, so that no handful of rows makes or hides a pattern."""
+def clipped(errors: Array, telling: Array | None = None) -> Array:
+    """Limit the errors to a few robust deviations, so that no handful of rows makes or hides a pattern.
+
+    The deviation is that of the `telling` rows, if any are marked.
+    """
     middle = quick_median(errors)
-    half_width = CLIP * robust_scale(errors - middle)
+    half_width = CLIP * robust_scale((errors[telling] if telling is not None and telling.any() else errors) - middle)
     return errors.clip(middle - half_width, middle + half_width)
 
 

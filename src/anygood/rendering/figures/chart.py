@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from matplotlib.axes import Axes
 
 from anygood.errors import InputError
-from anygood.formatting import Unit, listing
+from anygood.formatting import Unit, capitalised, listing
 from anygood.rendering.numbers import score, with_unit
-from anygood.rendering.text import capitalised
 from anygood.result import About, FigureData, ModelResult, Result
 
 # In points. At this width the labels can still be read on a phone.

@@ -6,14 +6,13 @@ from math import isfinite
 
 from matplotlib.axes import Axes
 
-from anygood.formatting import percent
+from anygood.formatting import capitalised, percent
 from anygood.metrics.catalogue import METRICS
 from anygood.rendering.figures import axes, marks
 from anygood.rendering.figures.chart import Chart, ModelView
 from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE
 from anygood.rendering.numbers import metric_heading, with_unit
 from anygood.rendering.tables.scores import difference, leading_models
-from anygood.rendering.text import capitalised
 from anygood.result import Baseline, Rung
 from anygood.result.figures import CostCurve
 

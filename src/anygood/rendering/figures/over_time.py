@@ -4,10 +4,10 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
+from anygood.formatting import capitalised
 from anygood.rendering.figures import axes, marks
 from anygood.rendering.figures.chart import SIGN, Chart, ModelView
 from anygood.rendering.figures.style import BLUE, INK, ORANGE, fitted
-from anygood.rendering.text import capitalised
 from anygood.result.figures import Timeline
 
 # Past this many points, thinner lines keep their zigzags apart.

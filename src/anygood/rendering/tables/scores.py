@@ -1,10 +1,9 @@
 """A model's scores, alone and beside those of baselines and other models."""
 
-from anygood.formatting import Unit, count
+from anygood.formatting import Unit, capitalised, count
 from anygood.metrics.catalogue import METRICS
 from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import alike, metric_heading, score, share, written
-from anygood.rendering.text import capitalised
 from anygood.result import About, Difference, Estimate, ModelResult, Result
 
 # A reason that more scores than this share is given without their names.

@@ -1,0 +1,1 @@
+"""Tries other predictions against a model's: a challenger, and each remedy."""

@@ -1,0 +1,107 @@
+"""How much of a model's error a better one would remove.
+
+The challenger is a blend of the model and some rivals (Wolpert, 1992), with weights that each fold takes from the
+others. The rivals are a line and boosted trees, which learn the target from the training rows. Where those are absent
+or few, they also learn the model's errors from the other folds.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from anygood.arrays import Array
+from anygood.diagnosis.contest.arena import FEWEST_FOR_TREES, Arena, can_grow_trees, linear_terms
+from anygood.diagnosis.contest.remedies import MATERIAL_GAIN, remedy
+from anygood.diagnosis.contest.ridge import Ridge
+from anygood.diagnosis.contest.trees import TreeInputs
+from anygood.diagnosis.contest.trial import Fold, Trial
+from anygood.diagnosis.patterns.columns import Column
+from anygood.measures.intervals import NORMAL_LIMIT
+from anygood.result import Estimate, Remedy
+
+# A challenger leans on a column that gives this share of what it changes.
+LEANING = 0.25
+# Standard errors that chance exceeds one time in ten. A challenger also pays for its own noise, so this is enough.
+LIKELY = 1.28
+
+
+@dataclass(frozen=True, eq=False)
+class Challenger:
+    arena: Arena
+    model: str
+
+    @cached_property
+    def gain(self) -> Estimate:
+        return self._trial.gain(self._change)
+
+    @property
+    def wins(self) -> bool:
+        gain = self.gain
+        if gain.value is None or gain.low is None or gain.value < MATERIAL_GAIN:
+            return False
+        return gain.value > LIKELY / NORMAL_LIMIT * (gain.value - gain.low)
+
+    @property
+    def remedy(self) -> Remedy:
+        action = "Adding a second model, fitted to the errors of this one,"
+        if self.only_recalibrates:
+            action = "Correcting each prediction by the usual error at its level"
+        elif self.arena.learned_enough:
+            action = "Blending it with a line and boosted trees, fitted to the training rows,"
+        return remedy(action, self.gain, self.arena.loss)
+
+    @property
+    def wants_trees(self) -> bool:
+        return self.arena.test.rows.height >= FEWEST_FOR_TREES
+
+    @property
+    def only_recalibrates(self) -> bool:
+        return not self.arena.columns
+
+    @cached_property
+    def leans_on(self) -> str | None:
+        """Name the column that does most to set it apart from the model, if one stands out."""
+        columns, weight = self.arena.columns, self.arena.test.weight
+        if not columns:
+            return None
+        if can_grow_trees(len(weight)):
+            importances = TreeInputs.of(self._inputs).importances(self._change, weight)
+        else:
+            fits = (Ridge.fit(linear_terms([column]), self._change, weight) for column in self._inputs)
+            importances = np.array([self._change.var() - fit.expected_rmse**2 for fit in fits]).clip(0)
+        leading = int(importances[: len(columns)].argmax())
+        return columns[leading].name if importances[leading] > LEANING * importances.sum() else None
+
+    @cached_property
+    def _trial(self) -> Trial:
+        return Trial(self.arena.test, self.model, self.arena.loss)
+
+    @cached_property
+    def _inputs(self) -> list[Column]:
+        prediction = Column.of(pl.Series("the prediction", self._trial.pairs.predicted))
+        return [*self.arena.columns, *([prediction] if prediction else [])]
+
+    @cached_property
+    def _change(self) -> Array:
+        predicted = self._trial.pairs.predicted
+        terms = [predicted, *(rival - predicted for rival in self.arena.rivals)]
+        if self._inputs and not self.arena.learned_enough:
+            terms.append(self._learned_errors())
+        return self._trial.regression(np.array(terms), level=True)
+
+    def _learned_errors(self) -> Array:
+        """Predict each row's error from the other folds: by a line, and by trees from what that leaves."""
+        trial, weight = self._trial, self.arena.test.weight
+        error, terms, inputs = trial.pairs.error, linear_terms(self._inputs), TreeInputs.of(self._inputs)
+
+        def predict(fold: Fold) -> Array:
+            line = Ridge.fit(terms[:, fold.learn], error[fold.learn], weight[fold.learn])
+            fitted = line.predict(terms)
+            by_line: Array = fitted[fold.score] - line.mean
+            if not can_grow_trees(len(error)):
+                return by_line
+            return by_line + inputs.learn_errors(error - fitted, weight, fold.learn, fold.score)
+
+        return trial.held_out(predict)

@@ -1,0 +1,66 @@
+"""Advice is tried before it is given. Each function tries one kind of change, and says what it gained."""
+
+import numpy as np
+
+from anygood.arrays import Array
+from anygood.diagnosis.contest.trial import Fold, Trial
+from anygood.formatting import Unit, percent
+from anygood.measures.fix import best_move
+from anygood.metrics.loss import Loss
+from anygood.result import Estimate, Remedy
+
+# A gain is worth a change from about this share of the deciding metric.
+MATERIAL_GAIN = 0.05
+# A pattern that is already beyond chance counts from this estimate, if its interval reaches a material gain.
+NEARLY_MATERIAL = 0.03
+# A smaller gain is not offered, however sure.
+NOTICEABLE_GAIN = 0.005
+
+
+def is_material(gain: Estimate) -> bool:
+    if gain.value is None:
+        return False
+    return gain.value >= NEARLY_MATERIAL and (gain.high or gain.value) >= MATERIAL_GAIN
+
+
+def helps(gain: Estimate) -> bool:
+    return is_material(gain) or ((gain.value or 0) >= NOTICEABLE_GAIN and (gain.low or 0) > 0)
+
+
+def with_interval(gain: Estimate) -> str:
+    text = percent(gain.value or 0)
+    if gain.low is None or gain.high is None or percent(gain.low) == percent(gain.high):
+        return text
+    return f"{text} ({percent(gain.low)} to {percent(gain.high)})"
+
+
+def remedy(action: str, gain: Estimate, loss: Loss) -> Remedy:
+    """`action` starts a sentence, as in "Adding a curve in age"."""
+    metric = "the cost" if loss.name == "cost" else loss.metric.in_sentence
+    return Remedy(text=f"{action} cuts {metric} by {with_interval(gain)}.", gain=gain)
+
+
+def moving(trial: Trial, unit: Unit, inside: Array | None = None) -> Remedy:
+    """Shift or scale all predictions, or those of some rows."""
+    pairs, weight = trial.pairs, trial.sample.weight * (True if inside is None else inside)
+
+    def change_for(fold: Fold) -> Array:
+        if not (weight * fold.learn).any():
+            return np.zeros(fold.score.sum())
+        change: Array = best_move(trial.loss, pairs, weight * fold.learn).change(pairs.predicted) * (weight > 0)
+        return change[fold.score]
+
+    whose = "the predictions" if inside is None else "their predictions"
+    action = best_move(trial.loss, pairs, weight).describe(unit, whose) if weight.any() else "Moving them"
+    return remedy(action, trial.gain(trial.held_out(change_for)), trial.loss)
+
+
+def adding(trial: Trial, action: str, terms: list[Array]) -> Remedy:
+    """Correct the predictions by a regression of their errors on these terms."""
+    return remedy(action, trial.gain(trial.regression(np.array(terms, float), level=False)), trial.loss)
+
+
+def replacing(trial: Trial, action: str, predicted: Array) -> Remedy:
+    """Use other predictions, which were not fitted to these rows."""
+    everywhere = np.ones(len(predicted), bool)
+    return remedy(action, trial.gain_on(everywhere, predicted - trial.pairs.predicted), trial.loss)

@@ -1,0 +1,50 @@
+"""Least squares, with as much shrinkage as generalised cross-validation asks for (Golub, Heath and Wahba, 1979)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from anygood.arrays import Array
+
+# For standardised terms these run, in half decades, from plain least squares to nearly the mean.
+SHRINKAGES = np.logspace(-6, 2, 17)
+# A fit that uses up every row must expect a huge error, and not divide by 0.
+MIN_UNSPENT_SHARE = 1e-9
+# A term that varies by less than this share of its size is a constant, but for rounding.
+CONSTANT = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    """Arrays of terms have a line for each term, and a column for each row."""
+
+    mean: float
+    centres: Array
+    slopes: Array
+    # The root of the cross-validation score: the RMSE to expect on other rows.
+    expected_rmse: float
+
+    @classmethod
+    def fit(cls, terms: Array, target: Array, weight: Array) -> "Ridge":
+        weight = weight / weight.sum()
+        mean, centres = float(weight @ target), terms @ weight
+        centred, deviations = terms - centres[:, None], target - mean
+        scales = np.sqrt(centred**2 @ weight)
+        scales[scales <= CONSTANT * np.abs(centres)] = np.inf
+        standardised = centred / scales[:, None]
+        weighted = standardised * weight
+        variances, directions = np.linalg.eigh(weighted @ standardised.T)
+        covariances = directions.T @ (weighted @ deviations)
+
+        # Along each principal direction, for each shrinkage.
+        variances = variances.clip(0)
+        slopes = covariances / (variances + SHRINKAGES[:, None])
+        residual = weight @ deviations**2 - (slopes * (2 * covariances - slopes * variances)).sum(axis=1)
+        effective_terms = 1 + (variances / (variances + SHRINKAGES[:, None])).sum(axis=1)
+        expected = np.sqrt(residual.clip(0)) / np.maximum(1 - effective_terms / len(target), MIN_UNSPENT_SHARE)
+        best = int(expected.argmin())
+        return cls(mean, centres, slopes=directions @ slopes[best] / scales, expected_rmse=float(expected[best]))
+
+    def predict(self, terms: Array) -> Array:
+        predicted: Array = self.mean + self.slopes @ (terms - self.centres[:, None])
+        return predicted

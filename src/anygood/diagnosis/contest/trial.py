@@ -1,0 +1,104 @@
+"""Scores a change to a model's predictions on rows that it was not fitted to."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from anygood.arrays import Array
+from anygood.diagnosis.contest.ridge import Ridge
+from anygood.measures.baselines import saving
+from anygood.measures.sample import Sample
+from anygood.metrics.catalogue import SQUARED
+from anygood.metrics.loss import Loss
+from anygood.metrics.pairs import Pairs
+from anygood.result import Estimate
+from anygood.roles import ROW
+from anygood.tally.bottom_k import fingerprint, scramble
+
+FOLDS = 5
+# Added before hashing, so that the folds are independent of the blocks, which hash the same numbers.
+FOLD_SALT = 2**41
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Two masks over a sample's rows."""
+
+    learn: Array
+    score: Array
+
+
+def lots(sample: Sample) -> Array:
+    """Deal the rows into FOLDS lots at random, keeping whole any group that is not a series."""
+    roles = sample.roles
+    keys = fingerprint(sample.rows, roles.held_out) if roles.held_out else sample.rows[ROW].to_numpy()
+    turn: Array = np.unique(scramble(keys.astype(np.uint64) + np.uint64(FOLD_SALT)), return_inverse=True)[1] % FOLDS
+    return turn
+
+
+def folds_of(sample: Sample) -> list[Fold]:
+    """With time, each stretch is scored by what was learned before it, so the first is not scored."""
+    if (origins := sample.origins) is None:
+        lot = lots(sample)
+        folds = [Fold(learn=lot != each, score=lot == each) for each in range(FOLDS)]
+    else:
+        starts = np.sort(origins)[np.arange(1, FOLDS) * len(origins) // FOLDS]
+        stretch = np.searchsorted(starts, origins, "right")
+        folds = [Fold(learn=stretch < each, score=stretch == each) for each in range(FOLDS)]
+    return [fold for fold in folds if fold.learn.any() and fold.score.any()]
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A change is what would be added to each prediction."""
+
+    sample: Sample
+    model: str
+    loss: Loss
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return self.sample.pairs(self.model)
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        return folds_of(self.sample)
+
+    def held_out(self, change_for: Callable[[Fold], Array]) -> Array:
+        """Put together each fold's change to its scored rows."""
+        change = np.zeros(len(self.pairs.error))
+        for fold in self.folds:
+            change[fold.score] = change_for(fold)
+        return change
+
+    def regression(self, terms: Array, level: bool) -> Array:
+        """Regress the errors on these terms, one to a line. With `level`, the change may move all rows alike."""
+
+        def change_for(fold: Fold) -> Array:
+            weight = self.sample.weight * fold.learn
+            ridge = Ridge.fit(terms[:, fold.learn], self.pairs.error[fold.learn], weight[fold.learn])
+            change = ridge.predict(terms) - ridge.mean
+            if self.loss != SQUARED:
+                # Least squares gives the direction, and the loss says how far to go.
+                change *= self.loss.best_move(self.pairs, weight, change)
+            if level:
+                change += self.loss.best_move(self._changed(change), weight, np.ones(len(change)))
+            return change[fold.score]
+
+        return self.held_out(change_for)
+
+    def gain(self, change: Array) -> Estimate:
+        """Give the share of the deciding metric that a change removes, on the rows that the folds score."""
+        if not self.folds:
+            return Estimate(None, reason="There are too few rows, groups or periods to try it on others.")
+        return self.gain_on(np.any([fold.score for fold in self.folds], axis=0), change)
+
+    def gain_on(self, rows: Array, change: Array) -> Estimate:
+        sample, weight = self.sample, self.sample.weight * rows
+        before, after = (sample.by_block(weight * self.loss(each)) for each in (self.pairs, self._changed(change)))
+        return saving(sample.blocks_of(rows), self.loss, before, after, sample.by_block(weight))
+
+    def _changed(self, change: Array) -> Pairs:
+        return self.pairs.predicting(self.pairs.predicted + change)

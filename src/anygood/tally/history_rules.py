@@ -1,0 +1,94 @@
+"""The simple rules of a series: what its earlier actual values would have predicted.
+
+Each function adds a column of guesses to the judged cells, and gives the rules that those columns stand for.
+"""
+
+import polars as pl
+
+from anygood.formatting import count
+from anygood.roles import OWN, Roles
+from anygood.tally.bottom_k import KEY
+from anygood.tally.clock import TICK, Clock
+from anygood.tally.first_pass import ACTUAL, WEIGHT
+from anygood.tally.simple_rules import SimpleRule
+
+# How many periods ahead a prediction was made.
+AHEAD = OWN + "ahead"
+# The last tick whose actual value was known when a prediction was made.
+KNOWN = OWN + "known"
+# A period's place in the longest season.
+PHASE = OWN + "phase"
+_EARLIER = OWN + "earlier"
+
+Guessed = tuple[pl.DataFrame, list[SimpleRule]]
+
+
+def naive_rules(cells: pl.DataFrame, actuals: pl.DataFrame, clock: Clock, roles: Roles, horizon: int) -> Guessed:
+    """Repeat the latest known value, and that of a season ago."""
+    text = "repeating the last value"
+    if roles.cutoff:
+        text += " before the cutoff"
+    elif horizon > 1:
+        text += f", {count(horizon, 'period')} back"
+    rules = [_rule("last", text, naive=True)]
+    cells = _with_latest(cells, actuals, [KEY], pl.col(ACTUAL), rules[0])
+    for length, words in clock.seasons:
+        text = f"repeating {words}" + (", or the latest such value known" if horizon > length else "")
+        rules.append(_rule("season" if length == clock.seasons[-1][0] else "short season", text, naive=True))
+        whole_seasons = (pl.col(AHEAD) + length - 1) // length
+        cells = cells.with_columns((pl.col(TICK) - whole_seasons * length * clock.step).alias(_EARLIER))
+        guesses = actuals.select(KEY, pl.col(TICK).alias(_EARLIER), pl.col(ACTUAL).alias(str(rules[-1].guess)))
+        cells = cells.join(guesses, on=[KEY, _EARLIER], how="left").drop(_EARLIER)
+    return cells, rules
+
+
+def training_rules(cells: pl.DataFrame, trained: pl.DataFrame, clock: Clock, roles: Roles, pooled: bool) -> Guessed:
+    """Use the training rows alone, as the model did. `pooled` rows share their times, so have no last value."""
+    mean = (pl.col(ACTUAL) * pl.col(WEIGHT)).sum() / pl.col(WEIGHT).sum()
+    last, whose = pl.col(ACTUAL).last(), _whose(roles)
+    wanted = []
+    if roles.group:
+        wanted.append((_rule("series mean", f"{whose} training mean"), [KEY], mean))
+    if not pooled:
+        wanted.append((_rule("last in training", f"{whose} last training value"), [KEY], last))
+    if clock.seasons:
+        place = clock.place_in_season
+        wanted.append((_rule("season mean", f"{whose} training mean for the {place}"), [KEY, PHASE], mean))
+        if not pooled:
+            text = f"{whose} last training value for the {place}"
+            wanted.append((_rule("season in training", text), [KEY, PHASE], last))
+    for rule, by, value in wanted:
+        cells = cells.join(trained.group_by(by).agg(value.alias(str(rule.guess))), on=by, how="left")
+    return cells, [rule for rule, _, _ in wanted]
+
+
+def running_mean_rules(cells: pl.DataFrame, actuals: pl.DataFrame, clock: Clock, roles: Roles) -> Guessed:
+    """Where no training rows mark what the model had, each series' earlier rows stand in for them."""
+    mean, whose = (pl.col(ACTUAL) * pl.col(WEIGHT)).cum_sum() / pl.col(WEIGHT).cum_sum(), _whose(roles)
+    wanted = [(_rule("series mean", f"{whose} mean so far"), [KEY])] if roles.group else []
+    if clock.seasons:
+        wanted.append((_rule("season mean", f"{whose} mean so far for the {clock.place_in_season}"), [KEY, PHASE]))
+    for rule, by in wanted:
+        cells = _with_latest(cells, actuals, by, mean.over(by), rule)
+    return cells, [rule for rule, _ in wanted]
+
+
+def phase(clock: Clock) -> pl.Expr:
+    length = clock.seasons[-1][0] if clock.seasons else 1
+    return (pl.col(TICK) // clock.step % length).alias(PHASE)
+
+
+def _rule(name: str, text: str, naive: bool = False) -> SimpleRule:
+    return SimpleRule(name, text, OWN + name, naive=naive)
+
+
+def _whose(roles: Roles) -> str:
+    return f"each {roles.group[0]}'s own" if len(roles.group) == 1 else "each series' own" if roles.group else "the"
+
+
+def _with_latest(
+    cells: pl.DataFrame, actuals: pl.DataFrame, by: list[str], value: pl.Expr, rule: SimpleRule
+) -> pl.DataFrame:
+    """Guess a value as it stood at the last known tick. `actuals` are in order of time within each series."""
+    guesses = actuals.select(*by, pl.col(TICK).alias(KNOWN), value.alias(str(rule.guess))).sort(KNOWN)
+    return cells.sort(KNOWN).join_asof(guesses, on=KNOWN, by=by, check_sortedness=False)
