@@ -4,7 +4,7 @@ import math
 
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Rule, Sign
-from anygood.formatting import count, number, percent
+from anygood.formatting import count, percent
 from anygood.measures.intervals import NORMAL_LIMIT
 
 ENOUGH_ROWS = 30
@@ -12,8 +12,9 @@ ENOUGH_ROWS = 30
 WANTED_PRECISION = 0.2
 # Past this many rows, the weights in memory may be those of a sample, and no unevenness makes them too few.
 PLENTY_OF_ROWS = 30_000
-# A score whose interval spans this factor says little.
-UNPINNED = 3
+# Models cannot be ranked if the loss is worth fewer rows than this, by Kish's count, and so large a gain stays open.
+FEWEST_MISSES = 10
+OPEN_GAIN = 0.1
 # An interval narrower than this factor is not worth quoting as a doubt.
 VISIBLE_WIDTH = 1.01
 
@@ -45,13 +46,17 @@ def find(evidence: Evidence) -> Sign | None:
 
 
 def _decided_by_few(evidence: Evidence) -> Sign | None:
-    """However many rows there are, a very heavy tail leaves the deciding metric open."""
-    metric, score = evidence.loss.metric, evidence.scores[evidence.loss.name]
-    if evidence.exact or not score.low or not score.high or score.high < UNPINNED * score.low:
+    """However many rows there are, a very heavy tail can leave it open which of two models is better."""
+    if evidence.why_no_search or evidence.challenger.wins or (most := evidence.challenger.gain.high or 0) < OPEN_GAIN:
         return None
+    losses = evidence.test.weight * evidence.loss(evidence.test.pairs(evidence.model))
+    losses = losses / losses.max() / evidence.test.stands_for
+    if (evidence.test.stands_for @ losses) ** 2 / (evidence.test.stands_for @ losses**2) >= FEWEST_MISSES:
+        return None
+    metric = evidence.loss.metric
     return Sign(
-        text=f"A few misses decide {metric.in_sentence}, so it could be anything from {number(score.low, 2)} to "
-        f"{number(score.high, 2)}. These rows cannot rank models by it.",
+        text=f"A few misses decide {metric.in_sentence}, so these rows cannot rank models by it: "
+        f"another may be up to {percent(most)} better.",
         next_step="Gather more rows, or go by MAE.",
         data={"n": evidence.scores.n, "of": "misses"},
         headline=f"a few misses decide its {metric.in_sentence}",
