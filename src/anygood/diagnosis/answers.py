@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from anygood.diagnosis.contest.remedies import with_interval
+from anygood.diagnosis.contest.remedies import is_material, with_interval
 from anygood.diagnosis.contest.trees import why_no_trees
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES, headroom, no_skill, related_rows, small_sample
@@ -25,7 +25,7 @@ def trust(evidence: Evidence, signs: dict[str, Sign]) -> Answer:
     if not doubts and (evidence.fit or evidence.train):
         texts = ["Tested on other rows than it was trained on."]
     elif not doubts:
-        texts = ["If it was not trained on these rows, which a table of predictions cannot show."]
+        texts = ["Provided that it was not trained on these rows."]
     if related := signs.get(related_rows.RULE.code):
         texts.append(related.text)
     serious = any(signs[code].severity == "serious" for code in doubts)
@@ -40,14 +40,16 @@ def beats_a_rule(evidence: Evidence, skill: Skill, signs: dict[str, Sign]) -> An
     return Answer("skill", "yes" if skill.shown and sign is None else "unsure", text)
 
 
-def room_to_improve(evidence: Evidence, signs: dict[str, Sign]) -> Headroom | None:
-    """Give the best gain on offer, the challenger's or a remedy's. Keeping the model gains 0, so none is less."""
+def room_to_improve(evidence: Evidence, skill: Skill, signs: dict[str, Sign]) -> Headroom | None:
+    """Give the best gain on offer, of the challenger, a remedy or a rule. Keeping the model gains 0."""
     if evidence.why_no_search or (gain := evidence.challenger.gain).value is None:
         return None
     flaws = [sign.remedy.gain for sign in signs.values() if sign.remedy and sign.severity != "info"]
     best = max([gain, *flaws], key=lambda each: each.value or 0)
     name = "cost" if evidence.loss.name == "cost" else evidence.loss.metric.in_sentence
-    if flaws or evidence.challenger.wins:
+    if (by_rule := _gain_of_rule(skill)) and (by_rule.value or 0) > (best.value or 0):
+        return Headroom(_not_below_zero(by_rule), f"That rule has {with_interval(by_rule)} less {name}.")
+    if evidence.challenger.wins or any(map(is_material, flaws)):
         text = f"A better model has {with_interval(best)} less {name}."
     elif (gain.value or 0) < NO_GAIN:
         text = "A challenger did no better."
@@ -60,19 +62,37 @@ def room_to_improve(evidence: Evidence, signs: dict[str, Sign]) -> Headroom | No
     return Headroom(_not_below_zero(best), text)
 
 
-def is_best(evidence: Evidence, room: Headroom | None, signs: dict[str, Sign]) -> Answer:
+def is_best(evidence: Evidence, skill: Skill, room: Headroom | None, signs: dict[str, Sign]) -> Answer:
     flaws = _warnings(signs, "flaw")
     if room is None:
         reason = evidence.why_no_search or evidence.challenger.gain.reason
         return Answer("best", "no" if flaws else "yes" if evidence.exact else "unsure", f"No challenger ran. {reason}")
-    if evidence.challenger.wins or any(signs[code].remedy for code in flaws):
-        only_likely = set(flaws) <= {headroom.RULE.code} and not evidence.challenger.gain.excludes(0)
-        return Answer("best", "unsure" if only_likely else "no", room.text)
+    if skill.standing is Standing.LOSES or any(
+        _has_material_remedy(signs[code]) for code in flaws if code != headroom.RULE.code
+    ):
+        return Answer("best", "no", room.text)
+    if evidence.challenger.wins:
+        return Answer("best", "no" if evidence.challenger.gain.excludes(0) else "unsure", room.text)
     if flaws:
         return Answer("best", "no", capitalised(signs[flaws[0]].headline or RULES[flaws[0]].headline) + ".")
     if small_sample.RULE.code in signs:
         return Answer("best", "unsure", "These rows cannot rank models.")
     return Answer("best", "yes", room.text)
+
+
+def _has_material_remedy(sign: Sign) -> bool:
+    return sign.remedy is not None and is_material(sign.remedy.gain)
+
+
+def _gain_of_rule(skill: Skill) -> Estimate | None:
+    """Turn the model's loss to a rule into the rule's gain over the model."""
+    gain = skill.baseline.gain
+    if skill.standing is not Standing.LOSES:
+        return None
+    if gain.value is None:
+        return Estimate(1.0)
+    value, high, low = (None if each is None else 1 - 1 / (1 - each) for each in (gain.value, gain.low, gain.high))
+    return Estimate(value, low, high)
 
 
 def _warnings(signs: dict[str, Sign], kind: str) -> list[str]:
@@ -85,31 +105,35 @@ def _not_below_zero(gain: Estimate) -> Estimate:
 
 
 def _gains(baselines: list[Baseline], skill: Skill) -> str:
-    """Compare with the rule that decides, and with a naive one: any that wins, or else last season's."""
+    """Compare with the rule that decides, and then with a naive one, if it wins or only the mean was fair."""
     deciding = skill.baseline
-    naive = [each for each in baselines if not each.fair and each.covers_enough and each.name != "others"]
-    beaten_by = [
-        each for each in baselines if not each.fair and each.covers_enough and (each.gain.value or 0) < NO_GAIN
-    ]
-    other = beaten_by or [each for each in baselines if each.name == "season" and each.covers_enough] or naive
-    shown = {each.name: each for each in (deciding, *([toughest(other)] if other else []))}
-    parts = [_gain(each, sure=each is deciding and skill.shown) for each in shown.values()]
-    text = f"{'The cost' if deciding.metric == 'cost' else METRICS[deciding.metric].label} is {', and '.join(parts)}."
+    text = f"{'The cost' if deciding.metric == 'cost' else METRICS[deciding.metric].label} is {_gain(deciding)}"
     if skill.standing is Standing.HAS_SIGNAL:
-        return f"{text} That is little, but the actual value surely rises with the prediction."
-    if skill.standing is Standing.WINS and not deciding.gain.excludes(0):
-        return f"{text} The margin is uncertain, but it wins nearly everywhere."
-    return text
+        text += ": little, but the actual value surely rises with the prediction"
+    elif skill.shown and not deciding.gain.excludes(0):
+        text += ", and it wins nearly everywhere"
+    elif not skill.shown:
+        text += _doubt(deciding)
+    unfair = [each for each in baselines if not each.fair and each.covers_enough]
+    if deciding.name not in ("mean", "constant") or any(each.name == "others" for each in unfair):
+        unfair = [each for each in unfair if (each.gain.value or 0) < NO_GAIN]
+    if not unfair:
+        return f"{text}."
+    return f"{text}. It is {_gain(toughest(unfair))}{_doubt(toughest(unfair))}."
 
 
-def _gain(baseline: Baseline, sure: bool) -> str:
-    gain = baseline.gain
-    if gain.value is None:
+def _gain(baseline: Baseline) -> str:
+    gain = baseline.gain.value
+    if gain is None:
         return f"{number(baseline.model_value)}, where {baseline.text} has {number(baseline.value)}"
-    if abs(gain.value) < NO_GAIN and not sure:
-        return f"the same as that of {baseline.text}"
-    if gain.value <= -1:
-        return f"{number(1 - gain.value, 2)} times that of {baseline.text}"
-    settled = sure or gain.excludes(0) or gain.low is None or baseline.nearly_everywhere
-    text = f"{percent(abs(gain.value))} {'below' if gain.value > 0 else 'above'} that of {baseline.text}"
-    return text if settled else f"{text}, which could be chance"
+    if abs(gain) < NO_GAIN and not baseline.gain.excludes(0):
+        return f"about the same as that of {baseline.text}"
+    if gain <= -1:
+        return f"{number(1 - gain, 2)} times that of {baseline.text}"
+    return f"{percent(abs(gain))} {'below' if gain > 0 else 'above'} that of {baseline.text}"
+
+
+def _doubt(baseline: Baseline) -> str:
+    gain = baseline.gain
+    settled = gain.low is None or gain.excludes(0) or baseline.nearly_everywhere or abs(gain.value or 0) < NO_GAIN
+    return "" if settled else ", which could be chance"

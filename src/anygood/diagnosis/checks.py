@@ -27,13 +27,13 @@ def diagnose(evidence: Evidence, muted: Sequence[str], has_standard: bool) -> Di
     outcomes = {code: rule.run(evidence) for code, rule in RULES.items()}
     folded = fold({code: outcome for code, outcome in outcomes.items() if isinstance(outcome, Sign)}, muted)
     signs, skill = folded.signs, skill_of(evidence)
-    headroom = answers.room_to_improve(evidence, signs)
+    headroom = answers.room_to_improve(evidence, skill, signs)
     return Diagnosis(
         verdict=verdict(evidence, skill, signs, has_standard, muted),
         answers=[
             answers.trust(evidence, signs),
             answers.beats_a_rule(evidence, skill, signs),
-            answers.is_best(evidence, headroom, signs),
+            answers.is_best(evidence, skill, headroom, signs),
         ],
         headroom=headroom,
         findings=[_finding(RULES[code], sign, evidence) for code, sign in signs.items()],

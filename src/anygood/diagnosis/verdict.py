@@ -36,6 +36,10 @@ def verdict(
     if evidence.training.split == "none":
         text = "It was judged on its own training rows, so expect larger errors on new ones."
         return Verdict("caution", _sentences(text, f"Even there, {besides}." if besides else None))
+    if (rival := signs.get(no_skill.RULE.code)) and rival.headline:
+        others = listing(flaw for flaw in flaws if flaw != rival.headline)
+        text = f"It beats {rule}, but {rival.headline}."
+        return Verdict("caution", _sentences(text, f"Also, {others}." if others else None, fit))
     if flaws:
         return Verdict("caution", _sentences(f"It beats {rule}, but {listing(flaws)}.", fit))
     text = f"It beats {rule}, and no clearly better model was found."

@@ -7,10 +7,10 @@ import numpy as np
 from anygood import __version__
 from anygood.diagnosis.checks import diagnose
 from anygood.diagnosis.evidence import Evidence
-from anygood.diagnosis.findings import RULES
+from anygood.diagnosis.findings import RULES, unpredicted
 from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.errors import InputError
-from anygood.formatting import Unit, listing
+from anygood.formatting import Unit, listing, percent
 from anygood.judging.about import Origin, describe, row_counts
 from anygood.judging.gather import gather
 from anygood.judging.provenance import recorded
@@ -27,7 +27,7 @@ from anygood.measures.sample import Sample
 from anygood.measures.scores import shares_within, train_test_gap
 from anygood.options import Options, one_of
 from anygood.progress import progress
-from anygood.result import Margin, ModelResult, Range, Result
+from anygood.result import Decision, Margin, ModelResult, Range, Result
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
@@ -69,6 +69,7 @@ def judge(
         differences = compare(tally.plan, {name: tally.sums[TEST, name] for name in models})
     scores = {name: model.scores for name, model in models.items()}
     decision = decide(tally.plan, scores, differences, training.best, options.domain, Unit(options.currency))
+    decision = _owning_up(decision, models)
     best = training.best or decision.ranking[0]
     verdict = models[best].verdict
     gates = [Requirement.parse(text).check(scores[best], verdict) for text in options.require]
@@ -87,6 +88,16 @@ def judge(
         version=__version__,
         options=recorded(options, test.rows.columns),
     )
+
+
+def _owning_up(decision: Decision, models: dict[str, ModelResult]) -> Decision:
+    """A model that skips rows gets no win until that has been said."""
+    first = decision.ranking[0]
+    skipped = next((each for each in models[first].findings if each.code == unpredicted.RULE.code), None)
+    if not (decision.text and skipped):
+        return decision
+    caveat = f"{first} skips {percent(skipped.evidence['share'])} of the rows, so only the others are compared."
+    return replace(decision, text=f"{caveat} {decision.text}")
 
 
 def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Origin) -> ModelResult:

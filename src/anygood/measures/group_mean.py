@@ -12,6 +12,8 @@ from anygood.result import Baseline
 from anygood.tally.bottom_k import fingerprint
 from anygood.tally.simple_rules import SimpleRule
 
+LARGE_GROUP = 20
+
 
 def group_mean_baseline(test: Sample, train: Sample | None, model: str) -> Baseline | None:
     """Use the group's training rows. Without any, use its other judged rows, which a new group would not have."""
@@ -25,6 +27,9 @@ def group_mean_baseline(test: Sample, train: Sample | None, model: str) -> Basel
     guess = _means(test, train)
     if (known := np.isfinite(guess)).mean() < FAIR_COVERAGE:
         return None
+    # Small groups, and those with one actual value, are cases such as patients, which are new in use.
+    if not train and (_mean_size(test) < LARGE_GROUP or np.allclose(guess[known], test.actual[known], atol=0)):
+        return None
     pairs, weight, loss = test.pairs(model), test.weight * known, test.plan.loss
     sums = BlockLosses(
         n=test.by_block(test.stands_for * known),
@@ -34,6 +39,10 @@ def group_mean_baseline(test: Sample, train: Sample | None, model: str) -> Basel
     )
     found = contest(SimpleRule(name, text, name), test.plan, sums, level=float(np.median(test.actual)))
     return replace(found, fair=train is not None, gain=replace(found.gain, approximate=not test.complete))
+
+
+def _mean_size(test: Sample) -> float:
+    return test.total_rows / test.rows.n_unique(test.roles.clusters)
 
 
 def _means(test: Sample, train: Sample | None) -> Array:

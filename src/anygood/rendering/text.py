@@ -23,11 +23,6 @@ def encodable(text: str, encoding: str | None) -> str:
     return text.translate(str.maketrans(lacking)).encode(encoding, "backslashreplace").decode(encoding)
 
 
-def capitalised(text: str) -> str:
-    """Start a sentence, and keep the case of any name in it."""
-    return text[:1].upper() + text[1:]
-
-
 def shorten(text: str, most: int) -> str:
     """Cut a long label in the middle, since labels that start alike differ at the end."""
     tail = most // 3

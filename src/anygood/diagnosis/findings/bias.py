@@ -44,13 +44,14 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     chance = space.significance.of(space.judged * 1.0, error, error - weight @ error, 1)
     sign = Sign(
         text=_text(evidence, in_total),
+        next_step="Allow for that in any total.",
         data={"bias": bias, "proportion": proportion(evidence), "actual_to_predicted": totals and totals.ratio()},
         share=max(bias.value**2 / evidence.value("mse"), extra_cost or 0),
         causes=_one_place(evidence, error, typical),
         caption=f"predictions run too {'low' if bias.value > 0 else 'high'}",
     )
     if not bias.excludes(0) or chance >= (DEAR_ALPHA if (extra_cost or 0) > DEAR_SHARE else ALPHA):
-        return Skipped(f"It predicts {evidence.direction(bias.value)} on average, but that could be chance.")
+        return _unproven(sign) if in_rows else Skipped("Its total is a tenth off or more, but that could be chance.")
     if extra_cost is None or extra_cost > 0:
         return sign.with_remedy(remedies.moving(evidence.trial, evidence.unit), warn=in_total)
     return replace(
@@ -59,6 +60,13 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         text=sign.text + f" That is the cheaper side to err on, going by {evidence.loss.metric.in_sentence}.",
         next_step="Keep it, but do not read the predictions as averages, or add them up.",
     )
+
+
+def _unproven(sign: Sign) -> Sign:
+    """A steady change of the error makes its mean uncertain, however plain the bias is."""
+    causes = [*sign.causes, Cause("drift", least="warning"), Cause("shape", least="warning")]
+    text = f"{sign.text} That could be chance."
+    return replace(sign, severity="info", text=text, next_step="See whether it lasts.", causes=causes, caption=None)
 
 
 def _text(evidence: Evidence, in_total: bool) -> str:
@@ -80,6 +88,7 @@ def _one_place(evidence: Evidence, error: Array, typical: float) -> list[Cause]:
         if effect.aspect is Aspect.DIRECTION:
             elsewhere = min(search.mean(error, side) / typical for side in search.sides(effect.pattern))
             explains_more = effect.share > typical**2 / evidence.value("mse")
+            explains_more |= search.searcher.is_off_in(effect.pattern)
             if elsewhere < (FAINT_ELSEWHERE if explains_more else ABSENT_ELSEWHERE):
                 causes.append(Cause(effect))
     return causes

@@ -12,6 +12,7 @@ EXPLAINED = 2.0
 FLAWS = ("overfit", "underfit", "shape", "bias", "weak_segment", "outliers", "impossible", "autocorrelation", "drift")
 # Moving all predictions is the plainer remedy if it gains this share of what the challenger does.
 AS_GOOD = 0.8
+FAR_BETTER = 0.9
 
 
 def find(evidence: Evidence) -> Sign | Skipped | None:
@@ -21,6 +22,7 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     if not challenger.wins:
         return None
     text, remedy = _explained(evidence)
+    how_much = f"about {percent(gain)}" if gain < FAR_BETTER else "far"
     causes = [Cause("leakage", least="serious"), Cause("no_skill", least="serious")]
     return Sign(
         text=text,
@@ -29,7 +31,7 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         data={"gain": challenger.gain, "leans_on": challenger.leans_on, "trained": bool(evidence.arena.rivals)},
         share=1 - (1 - gain) ** 2,
         causes=causes + [Cause(code, least="warning", most_share=EXPLAINED) for code in FLAWS],
-        headline=f"it {'could' if challenger.gain.excludes(0) else 'may'} be about {percent(gain)} better",
+        headline=f"it {'could' if challenger.gain.excludes(0) else 'may'} be {how_much} better",
     )
 
 

@@ -20,6 +20,8 @@ SWAMPED_ALIKE = 0.5
 SKILL_ELSEWHERE = 0.8
 # From this ratio a loss is told as a multiple, and not in percent.
 MANY_TIMES = 2
+# A rule that may be unfair ranks like a remedy with this gain.
+DOUBTFUL_RANK = 0.1
 
 
 def find(evidence: Evidence) -> Sign | Skipped | None:
@@ -65,17 +67,17 @@ def _may_be_enough(baseline: Baseline) -> bool:
         return False
     standing = standing_against(baseline)
     if baseline.name == "others":
-        # Groups are usually new in use, and then have no other rows.
+        # A group may be new in use, and then has no other rows.
         return standing is Standing.LOSES
     return standing is not Standing.WINS and (baseline.gain.value or 0) < USEFUL_GAIN
 
 
 def _perhaps_unskilled(baseline: Baseline) -> Sign:
-    caveat, step = " That value may not be known in time.", "Give --horizon or a cutoff column for a fair test."
+    doubt, step = "may not be known in time", "Give --horizon or a cutoff column for a fair test."
     if baseline.name == "others":
-        caveat, step = " Those rows may not be known in use.", "Give the training rows for a fair test."
-    sign = _beaten(baseline, step, caveat, worse=standing_against(baseline) is Standing.LOSES)
-    return replace(sign, headline=f"not {baseline.text} (which may not be open to you)")
+        doubt, step = "may not be known in use", "Give the training rows for a fair test."
+    sign = _beaten(baseline, step, f" That value {doubt}.", worse=standing_against(baseline) is Standing.LOSES)
+    return replace(sign, headline=f"not {baseline.text}, which {doubt}", rank=DOUBTFUL_RANK)
 
 
 def _hidden_by_wild_actuals(evidence: Evidence, baseline: Baseline) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from anygood.diagnosis import needs
 from anygood.diagnosis.evidence import Evidence
-from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
+from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
 from anygood.diagnosis.patterns.selection import MIN_SIZE_RATIO
 from anygood.diagnosis.rule import Rule, Sign
 
@@ -27,6 +27,11 @@ def find(evidence: Evidence) -> Sign | None:
         misses = [search.mean(np.abs(search.rest - search.weight @ search.rest), side) for side in sides]
     names = ["low", "middling", "high"] if len(sides) == 3 else ["low", "high"]
     least, most = int(np.argmin(misses)), int(np.argmax(misses))
+    if effect.pattern.form is PatternForm.LINE and "middling" in (names[least], names[most]):
+        # The test was of a steady change, so a few far rows in the middle must not speak for it.
+        least, most = sorted((0, len(misses) - 1), key=misses.__getitem__)
+        if misses[most] < VISIBLE_RATIO * misses[least]:
+            return None
     both_ends = names[least] == "middling" and min(misses[0], misses[-1]) >= VISIBLE_RATIO * misses[least]
     form = "are largest at both ends" if both_ends else FORMS[names[most]]
     sign = Sign(
