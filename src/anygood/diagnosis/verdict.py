@@ -24,7 +24,8 @@ def verdict(
     if warned and (first := signs[warned[0].code]).severity == "serious":
         return Verdict("poor", _sentences(first.in_verdict, None if warned[0].bearing is Bearing.IN_DOUBT else fault))
     fit = _soundness_of_fit(evidence, skill, warned, muted) if fault is None else fault
-    flaws = [signs[each.code].headline or each.headline for each in warned[:NAMED_FLAWS]]
+    headlines = [signs[each.code].headline or each.headline for each in warned]
+    flaws = headlines[:NAMED_FLAWS]
     besides = listing(flaw for flaw in flaws if flaw != small_sample.RULE.headline)
     if not skill.shown:
         text = f"These rows cannot show whether it beats {rule}."
@@ -37,7 +38,7 @@ def verdict(
         text = "It was judged on its own training rows, so expect larger errors on new ones."
         return Verdict("caution", _sentences(text, f"Even there, {besides}." if besides else None))
     if (rival := signs.get(no_skill.RULE.code)) and rival.headline:
-        others = listing(flaw for flaw in flaws if flaw != rival.headline)
+        others = listing([flaw for flaw in headlines if flaw != rival.headline][:NAMED_FLAWS])
         text = f"It beats {rule}, but {rival.headline}."
         return Verdict("caution", _sentences(text, f"Also, {others}." if others else None, fit))
     if flaws:

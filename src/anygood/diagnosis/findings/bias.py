@@ -9,7 +9,9 @@ from anygood.diagnosis import needs
 from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
+from anygood.diagnosis.patterns.search import Effect
 from anygood.diagnosis.patterns.significance import ALPHA
+from anygood.diagnosis.patterns.totals import MATERIAL_MISS
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign, Skipped
 from anygood.formatting import percent
 from anygood.metrics.catalogue import SQUARED
@@ -47,7 +49,7 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         next_step="Allow for that in any total.",
         data={"bias": bias, "proportion": proportion(evidence), "actual_to_predicted": totals and totals.ratio()},
         share=max(bias.value**2 / evidence.value("mse"), extra_cost or 0),
-        causes=_one_place(evidence, error, typical),
+        causes=_one_place(evidence, error, typical, in_total_only=not in_rows),
         caption=f"predictions run too {'low' if bias.value > 0 else 'high'}",
     )
     if not bias.excludes(0) or chance >= (DEAR_ALPHA if (extra_cost or 0) > DEAR_SHARE else ALPHA):
@@ -78,7 +80,7 @@ def _text(evidence: Evidence, in_total: bool) -> str:
     return text + "."
 
 
-def _one_place(evidence: Evidence, error: Array, typical: float) -> list[Cause]:
+def _one_place(evidence: Evidence, error: Array, typical: float, in_total_only: bool) -> list[Cause]:
     """Find a segment or a period outside which there is little bias."""
     if evidence.why_no_search:
         return []
@@ -88,10 +90,16 @@ def _one_place(evidence: Evidence, error: Array, typical: float) -> list[Cause]:
         if effect.aspect is Aspect.DIRECTION:
             elsewhere = min(search.mean(error, side) / typical for side in search.sides(effect.pattern))
             explains_more = effect.share > typical**2 / evidence.value("mse")
-            explains_more |= search.searcher.is_off_in(effect.pattern)
-            if elsewhere < (FAINT_ELSEWHERE if explains_more else ABSENT_ELSEWHERE):
+            faint = elsewhere < (FAINT_ELSEWHERE if explains_more else ABSENT_ELSEWHERE)
+            if faint or (in_total_only and _adds_up_elsewhere(evidence, effect)):
                 causes.append(Cause(effect))
     return causes
+
+
+def _adds_up_elsewhere(evidence: Evidence, effect: Effect) -> bool:
+    _, outside = evidence.search.sides(effect.pattern)
+    ratio = evidence.totals.ratio(outside) if evidence.totals else None
+    return ratio is not None and abs(ratio - 1) < MATERIAL_MISS
 
 
 def proportion(evidence: Evidence) -> float | None:
