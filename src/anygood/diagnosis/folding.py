@@ -60,15 +60,19 @@ def _code_of(cause: Cause) -> str:
 
 def _without_slight_warnings(signs: dict[str, Sign]) -> dict[str, Sign]:
     """Make a note of each warning from the sample that has no meaning, or that is slight beside the strongest."""
-    strongest = max((sign.share for code, sign in signs.items() if RULES[code].pattern), default=0)
+    strongest = max((sign.share for code, sign in signs.items() if _is_pattern(code, sign)), default=0)
     slight = min(SLIGHT_SHARE, SLIGHT_BESIDE_STRONGEST * strongest)
     void = any(sign.voids_patterns for sign in signs.values())
 
     def is_minor(code: str, sign: Sign) -> bool:
-        is_slight = RULES[code].kind == "trust" and sign.share < slight
-        return sign.severity == "warning" and RULES[code].from_sample and (void or is_slight)
+        return sign.severity == "warning" and RULES[code].from_sample and (void or sign.share < slight)
 
     return {code: replace(sign, severity="info") if is_minor(code, sign) else sign for code, sign in signs.items()}
+
+
+def _is_pattern(code: str, sign: Sign) -> bool:
+    """A trait holds much of the error, but overshadows nothing that can be mended."""
+    return RULES[code].pattern is not None and (sign.kind or RULES[code].kind) != "trait"
 
 
 def _importance(sign: Sign) -> tuple[int, float]:

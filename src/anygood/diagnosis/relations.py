@@ -22,7 +22,7 @@ FEWEST_LABELS = 20
 # Rows are cut along a date into stretches of this many, or into so many longer ones.
 STRETCH_ROWS = 8
 MOST_STRETCHES = 200
-# Whole numbers are measurements, not labels, if neighbours' errors correlate by this many standard errors.
+# Whole numbers are measurements, not labels, if neighbours' errors or predictions correlate by so many deviations.
 SMOOTH = 2.5
 # A label names one case, judged again and again, if this share of its rows repeat its actual value.
 SAME_CASE = 0.9
@@ -51,7 +51,9 @@ def find_relations(test: Sample, seek_time: bool, seek_group: bool) -> Relations
     if series := series_labels(rows, [time] if time else roles.when, labels, test.total_rows):
         return Relations(time=time, series=series)
     clusters = {name: _codes(rows[name]) for name in labels if rows[name].n_unique() >= FEWEST_LABELS}
-    measurements = [n for n, codes in clusters.items() if rows.schema[n] == pl.Int64 and _is_smooth(codes, errors)]
+    numbers = [name for name in clusters if rows.schema[name] == pl.Int64 and not says_key(name)]
+    ranked = test.predicted(next(iter(roles.predicted))).argsort().argsort()
+    measurements = [name for name in numbers if _is_smooth(clusters[name], [*errors, ranked])]
     label = _most_alike({name: codes for name, codes in clusters.items() if name not in measurements}, errors, alpha)
     return Relations(time=time, label=label, label_is_key=label is not None and _is_key(rows, label, roles.actual))
 
@@ -104,10 +106,10 @@ def _stretches(dates: pl.Series) -> Array:
     return _codes(dates.rank("min").cast(pl.Int64) * stretches // (len(dates) + 1))
 
 
-def _is_smooth(codes: Array, errors: list[Array]) -> bool:
+def _is_smooth(codes: Array, quantities: list[Array]) -> bool:
     rows = np.bincount(codes)
-    for error in errors:
-        sums = np.bincount(codes, error - error.mean()) / np.sqrt(rows)
+    for values in quantities:
+        sums = np.bincount(codes, values - values.mean()) / np.sqrt(rows)
         if sums[1:] @ sums[:-1] * len(sums) ** 0.5 > SMOOTH * (sums @ sums):
             return True
     return False

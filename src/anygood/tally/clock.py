@@ -135,7 +135,7 @@ class Clock:
     def place_in_season(self) -> str:
         """Name a period of the longest season, as in "hour of the week"."""
         length, words = self.seasons[-1]
-        same = re.fullmatch("the same (.*) last (week|year)", words)
+        same = re.fullmatch("the same (.*) (?:last|one) (.*?)(?: earlier)?", words)
         return f"{same[1]} of the {same[2]}" if same else f"place in a cycle of {length}"
 
     @property
