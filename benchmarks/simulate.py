@@ -77,7 +77,7 @@ class World:
         return pl.DataFrame(self.columns | answers | split)
 
 
-SOUND, FAULTS = {}, {}
+SOUND, FAULTS, PLANTS = {}, {}, {}
 
 
 def case(registry, code=None, trained=0.0, rows=None):
@@ -89,6 +89,7 @@ def case(registry, code=None, trained=0.0, rows=None):
             plant(world)
             return world.table(), world.options
 
+        PLANTS[plant.__name__] = plant
         registry[plant.__name__] = (code or plant.__name__, make) if registry is FAULTS else make
         return plant
 
@@ -269,3 +270,46 @@ def impossible(w):
 @case(FAULTS, rows=15)
 def small_sample(w):
     pass
+
+
+@case(FAULTS, "headroom", trained=7 / 3)
+def missed_cube(w):
+    """The sign of a product of three columns, which no one column or pair shows."""
+    w.x[:3] = np.sign(w.x[:3] - 0.1 * np.arange(3)[:, None])
+    w.columns = {f"x{i + 1}": values for i, values in enumerate(w.x)}
+    w.noise += w.x[:3].prod(axis=0)
+
+
+@case(FAULTS)
+def unpredicted(w):
+    """No prediction for the twelfth of the rows that it would miss by most."""
+    w.predicted[np.argsort(np.abs(w.noise))[-w.n // 12 :]] = np.nan
+
+
+@case(FAULTS)
+def related_rows(w):
+    """Five rows for each customer, who share half of the errors' variance. No option says so."""
+    customer = w.random.permutation(w.n) // 5
+    w.noise = (w.noise + w.random.normal(size=w.n)[customer]) / 2**0.5
+    w.columns["customer_id"] = customer
+
+
+# Faults that act on different things, so that each is as large as it is alone.
+PAIRS = [
+    ("bias", "spread"),
+    ("bias", "missed_interaction"),
+    ("shape", "noisy_segment"),
+    ("biased_segment", "missed_interaction"),
+    ("spread", "biased_segment"),
+    ("outliers", "missed_interaction"),
+    ("shifted_error", "shape"),
+    ("autocorrelation", "biased_segment"),
+]
+
+
+def two_faults(names, seed, size):
+    world = World(np.random.default_rng(seed), size)
+    # Those that reshape the noise come first, or they would reshape the other fault too.
+    for name in sorted(names, key=lambda name: name not in ("spread", "noisy_segment", "autocorrelation")):
+        PLANTS[name](world)
+    return world.table(), world.options

@@ -25,6 +25,14 @@ def warnings(report):
     return [each.code for each in report.findings if each.severity != "info"]
 
 
+def traits(report):
+    return [each.code for each in report.findings if each.kind == "trait"]
+
+
+def answers(report):
+    return [each.answer for each in model_of(report).answers]
+
+
 def sales(seed, rows=300):
     """Positive actual values, and a useful but imperfect prediction of them."""
     random = np.random.default_rng(seed)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 import anygood
+from anygood import startup
 from anygood.api.option_table import GROUPS, Option, other_command
 from anygood.console import complain, printing, tidy_exit
 from anygood.errors import InputError
@@ -139,6 +140,7 @@ def run(arguments: Sequence[str] | None) -> int:
 
 def start() -> int:
     """Run the command as a process of its own."""
+    startup.own_process = True
     gc.set_threshold(GARBAGE_THRESHOLD)
     if "fit" not in sys.argv[1:2]:
         # Judging multiplies only small matrices, and idle BLAS threads spin on the cores that Polars needs.

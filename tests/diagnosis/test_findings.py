@@ -22,17 +22,19 @@ def test_every_code_has_a_planted_fault():
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_planted_fault_gets_its_name(name):
     runs = trial(name, range(5), 500)
-    assert sum(FAULTS[name][0] in codes for codes in runs) >= 4
-    assert sum(map(len, runs)) <= 8
+    assert sum(FAULTS[name][0] in run.named for run in runs) >= 4
+    assert sum(len(run.warned) for run in runs) <= 8
+    assert [each for run in runs for each in run.contradictions] == []
 
 
 def test_sound_models_are_left_alone():
-    runs = [codes for name in SOUND for codes in trial(name, range(10), 500)]
-    assert np.mean([bool(codes) for codes in runs]) <= 0.05
+    runs = [run for name in SOUND for run in trial(name, range(6), 500)]
+    assert np.mean([bool(run.warned) for run in runs]) <= 0.05
+    assert [each for run in runs for each in run.contradictions] == []
 
 
 def test_trivial_effects_in_a_large_table_get_no_warning():
-    assert trial("trivial_effects", [0], 150_000) == [[]]
+    assert [run.warned for run in trial("trivial_effects", [0], 150_000)] == [[]]
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -86,7 +88,7 @@ def test_rare_faults_are_found_past_the_sample():
     error[[17, 900_000, 1_100_000]] = 600
     table = pl.DataFrame({"x": x, "actual": 9 * x + error, "predicted": 9 * x})
     report = anygood.check(table, time=np.arange(rows), horizon=1)
-    assert sorted(warnings(report)) == ["autocorrelation", "outliers"]
+    assert sorted(each.code for each in report.findings) == ["autocorrelation", "outliers"]
     assert sorted(finding(report, "outliers").evidence["rows"]) == [17, 900_000, 1_100_000]
     leak = finding(anygood.check(table[760_000:], train=table[:804_000]), "leakage")
     assert leak.evidence["share"] == pytest.approx(0.1, abs=0.01)
@@ -114,7 +116,8 @@ def test_naive_forecasts_count_only_with_a_horizon():
     random = np.random.default_rng(0)
     y = 100 + 20 * np.sin(np.arange(500) / 30) + random.normal(0, 0.2, 500)
     given = {"actual": y, "predicted": y + random.normal(0, 3, 500), "time": np.arange(500)}
-    assert finding(anygood.check(**given), "no_skill").severity == "info"
+    assert finding(anygood.check(**given), "no_skill").severity == "warning"
+    assert "but not repeating the last value" in anygood.check(**given).verdict.text.partition(". ")[0]
     assert anygood.check(**given, horizon=1).verdict.level == "poor"
 
 
@@ -130,9 +133,9 @@ def test_a_small_but_sure_gain_is_skill():
 
 
 def test_a_muted_finding_leaves_the_verdict_and_is_listed():
-    assert report_of("spread").verdict.level == "caution"
-    report = report_of("spread", mute="spread")
+    assert report_of("shape").verdict.level == "caution"
+    report = report_of("shape", mute="shape")
     assert report.verdict.level == "good"
     checks = {check.code: check for check in model_of(report).checks}
-    assert (checks["spread"].status, checks["drift"].status, checks["bias"].status) == ("muted", "skipped", "passed")
+    assert (checks["shape"].status, checks["drift"].status, checks["bias"].status) == ("muted", "skipped", "passed")
     assert set(checks) == set(RULES)

@@ -53,15 +53,15 @@ def test_what_is_folded_is_accounted_for_by_a_finding_in_the_report(seed):
     error = (y - p) * np.where(test, random.uniform(1, 3), 1) + test * random.uniform(0, 4)
     table = {"actual": p + error, "predicted": p, "split": np.where(test, "test", "train"), "x": p}
     model = model_of(anygood.check(table, time=np.arange(240) if seed % 2 else None))
-    reasons = {f"What it shows comes from {finding.code}." for finding in model.findings}
-    assert {check.reason for check in model.checks if check.status == "folded"} <= reasons
+    causes = {check.reason.split()[-1].rstrip(".") for check in model.checks if check.status == "folded"}
+    assert causes <= {finding.code for finding in model.findings}
 
 
 def test_a_new_rule_reaches_the_verdict_the_page_and_mute(monkeypatch):
     def find(evidence):
         return Sign(text="Every prediction is round.", next_step="Keep the decimals.", data={}, caption="it is round")
 
-    monkeypatch.setitem(RULES, "rounded", Rule("rounded", find, headline="it rounds", figure="residuals"))
+    monkeypatch.setitem(RULES, "rounded", Rule("rounded", find, "flaw", headline="it rounds", figure="residuals"))
     y, p = sales(0)
     report = anygood.check(actual=y, predicted=p + 0.3)
     assert (warnings(report), report.verdict.level) == (["rounded"], "caution")

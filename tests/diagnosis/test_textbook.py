@@ -7,7 +7,7 @@ import pytest
 
 import anygood
 from anygood.cli import main
-from tests.reports import finding, model_of, values, warnings
+from tests.reports import finding, model_of, traits, values, warnings
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,8 @@ def test_advertising_through_the_command(shared, expected, tmp_path, capsys):
         )
     worst = [(miss["row"], miss["columns"]["TV"], pytest.approx(miss["error"])) for miss in model["worst"]]
     assert worst == [(miss["row_0_based"], miss["tv"], miss["error"]) for miss in figures["eight_worst_rows"]]
-    assert {each["code"] for each in model["findings"] if each["severity"] != "info"} == {"spread", "underfit"}
+    assert {each["code"] for each in model["findings"] if each["severity"] != "info"} == {"underfit"}
+    assert "spread" in {each["code"] for each in model["findings"]}
 
 
 def test_weekly_sales_with_and_without_a_wild_value(shared, expected):
@@ -59,7 +60,6 @@ def test_weekly_sales_with_and_without_a_wild_value(shared, expected):
 @pytest.mark.parametrize(
     ("file", "target", "options", "codes", "words"),
     [
-        ("Advertising", "sales", {"features": "TV"}, ["spread"], "fan out"),
         ("Advertising", "sales", {}, ["underfit"], "TV × radio"),
         ("weekly_sales", "weekly_sales", {"seed": 30}, ["small_sample"], "Too few rows to tell"),
         ("poly_fit", "y", {"model": "poly:1"}, ["underfit", "small_sample"], "is underfit"),
@@ -73,6 +73,11 @@ def test_textbook_fits(shared, file, target, options, codes, words):
     assert words in report.verdict.text + report.findings[0].text
 
 
+def test_the_first_screen_says_that_advertisings_errors_fan_out(shared):
+    report = anygood.fit(shared / "textbook/Advertising.csv", "sales", features="TV")
+    assert "Expect: The errors fan out" in str(report).partition("\nScores")[0]
+
+
 def test_negative_balances_and_a_leaked_total(shared):
     credit = anygood.fit(shared / "textbook/Credit.csv", "Balance", features="Income,Limit,Age,Gender")
     assert "impossible" in warnings(credit)[:3]
@@ -83,5 +88,6 @@ def test_negative_balances_and_a_leaked_total(shared):
 def test_anscombes_quartet_gets_four_reports(shared):
     sets = pl.read_csv(shared / "nist/anscombe.csv").partition_by("dataset", include_key=False)
     reports = [anygood.check(each.with_columns(predicted=3 + pl.col("x") / 2), actual="y") for each in sets]
-    assert [warnings(report)[:-1] for report in reports] == [[], ["shape"], ["outliers"], ["outliers"]]
+    assert [warnings(report)[:-1] for report in reports] == [[], ["shape"], [], ["outliers"]]
+    assert [traits(report) for report in reports] == [[], [], ["outliers"], []]
     assert "carries the score" in reports[3].findings[0].text

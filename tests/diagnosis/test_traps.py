@@ -7,7 +7,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import KFold
 
 import anygood
-from tests.reports import finding, model_of, sales, warnings
+from tests.reports import finding, model_of, sales, traits, warnings
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_one_wrong_cell_is_not_a_lack_of_skill_but_one_wild_prediction_is():
     y, p = sales(0)
     wrong = np.where(np.arange(300) == 7, -9_999, 0)
     report = anygood.check(actual=y + wrong, predicted=p)
-    assert (report.verdict.level, warnings(report)) == ("unclear", ["outliers"])
+    assert (report.verdict.level, traits(report)) == ("unclear", ["outliers"])
     assert anygood.check(actual=y, predicted=p + wrong).verdict.level != "good"
 
 

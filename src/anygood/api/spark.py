@@ -15,14 +15,13 @@ from anygood.api.spark_query import SparkQuery, as_polars, run_once
 from anygood.errors import InputError
 from anygood.judging.about import Origin
 from anygood.judging.assemble import report_of
+from anygood.judging.tallying import tally_rows
 from anygood.options import Options
 from anygood.reading import Input, Table, read_predictions
 from anygood.report import Report
 from anygood.roles import ROW, Roles
-from anygood.tally.planning import make_plan
 from anygood.tally.reducer import A, aligned
 from anygood.tally.screen import TEST, TRAIN
-from anygood.tally.tally import Tally
 from anygood.training import Training
 
 # So many rows come to the driver, to tell the columns' roles and types.
@@ -133,7 +132,7 @@ def _judge(queries: list[SparkQuery], options: Options) -> Report:
         trained_columns=tables[-1].head.columns,
         tables=list(zip(queries, tables, strict=True)),
     )
-    tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
+    tally = tally_rows(reducer, roles, options)
     return report_of(tally, options, Training(), Origin("the Spark table", notes=given.table.notes), _no_rows)
 
 

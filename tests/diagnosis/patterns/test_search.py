@@ -6,8 +6,10 @@ import pytest
 
 from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
 from anygood.diagnosis.patterns.columns import Column
+from anygood.diagnosis.patterns.scale import ErrorScale
 from anygood.diagnosis.patterns.scanner import Scanner
 from anygood.diagnosis.patterns.search import find_patterns
+from anygood.diagnosis.patterns.selection import Searcher
 from anygood.diagnosis.patterns.significance import ALPHA, Significance
 
 ROWS = 2_000
@@ -24,8 +26,16 @@ TABLE = pl.DataFrame({**NUMBERS, "shop": SHOP.astype(str)})
 SCANNER = Scanner([Column.of(series) for series in TABLE], SIGNIFICANCE.weight)
 
 
-def search(error):
-    return find_patterns(error, Column.of(pl.Series("prediction", PREDICTION)), SCANNER, SIGNIFICANCE)
+def search(error, prediction=PREDICTION, scanner=SCANNER):
+    searcher = Searcher(
+        error=error,
+        prediction=Column.of(pl.Series("prediction", prediction)),
+        scanner=scanner,
+        significance=SIGNIFICANCE,
+        scale=ErrorScale(size=np.ones(ROWS), telling=np.ones(ROWS, bool)),
+        totals=None,
+    )
+    return find_patterns(searcher)
 
 
 def summary(effect):
@@ -113,7 +123,7 @@ def test_a_fan_is_still_found_when_a_missed_term_causes_it():
     size = PREDICTION + 1.7
     scanner = Scanner([Column.of(series) for series in TABLE.with_columns(term=A * size)], SIGNIFICANCE.weight)
 
-    patterns = find_patterns(0.3 * NOISE + A * size, Column.of(pl.Series("prediction", size)), scanner, SIGNIFICANCE)
+    patterns = search(0.3 * NOISE + A * size, size, scanner)
 
     assert [(effect.pattern.kind, effect.aspect) for effect in patterns.effects] == [
         (PatternKind.COLUMNS, Aspect.DIRECTION),

@@ -9,6 +9,7 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.diagnosis.patterns.columns import Column
+from anygood.startup import without
 
 SETTINGS = {
     "num_threads": 1,
@@ -33,7 +34,9 @@ ERROR_ROUNDS = 50
 @cache
 def why_no_trees() -> str | None:
     try:
-        import lightgbm  # noqa: F401
+        # These take several times as long to import as LightGBM itself.
+        with without("sklearn", "pandas", "pyarrow", "dask"):
+            import lightgbm  # noqa: F401
     except OSError:
         return "LightGBM needs OpenMP: install libgomp on Linux, or libomp on macOS."
     return None
