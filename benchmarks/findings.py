@@ -81,7 +81,7 @@ def main():
             rows = [[name, *rates([name]), *others([name])] for name in names]
             rows.append(["all", *rates(names), *others(names)])
             print_table([title, *(f"{size:,} rows" for size in given.sizes), "Other warnings a run", "Which"], rows)
-    found = Counter(each for cell in runs.values() for run in cell for each in run.contradictions)
+    found = Counter(each.kind for cell in runs.values() for run in cell for each in run.contradictions)
     print(
         f"Contradictions in {sum(map(len, runs.values())):,} reports: {found.total()}", *found.most_common(10), sep="\n"
     )

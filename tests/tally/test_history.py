@@ -88,3 +88,39 @@ def test_hours_are_told_by_their_values_and_not_by_a_header(inner, season, words
     found = baselines(table, time="Runde,Teil")["season"]
     assert (found.n, found.value) == lagged_rmse(table, season)
     assert found.text == f"repeating {words}"
+
+
+def rmse(table, guess):
+    return pytest.approx(np.sqrt(np.mean((table["actual"] - guess) ** 2)))
+
+
+def test_the_rules_of_the_training_rows():
+    table = panel("D").sort_values("period").assign(weekday=lambda rows: rows["period"] % 7)
+    train, test = table[table["period"] < 80], table[table["period"] >= 80]
+    found = baselines(table.assign(split=np.where(table["period"] < 80, "train", "test")))
+    for name, by, how in (
+        ("series mean", ["shop"], "mean"),
+        ("last in training", ["shop"], "last"),
+        ("season mean", ["shop", "weekday"], "mean"),
+        ("season in training", ["shop", "weekday"], "last"),
+    ):
+        guess = test.join(train.groupby(by)["actual"].agg(how).rename("guess"), on=by)["guess"]
+        assert (found[name].value, found[name].fair) == (rmse(test, guess), True)
+
+
+def test_without_training_rows_the_means_are_of_earlier_rows():
+    table = panel("D").sort_values("period").assign(weekday=lambda rows: rows["period"] % 7)
+    found = baselines(table)
+    for name, by in (("series mean", ["shop"]), ("season mean", ["shop", "weekday"])):
+        guess = table.groupby(by)["actual"].transform(lambda values: values.expanding().mean().shift())
+        assert found[name].value == rmse(table, guess)
+
+
+def test_groups_without_time_have_their_own_mean():
+    table = panel("D", shops=8).drop(columns=["date", "period"])
+    sums = table.groupby("shop")["actual"]
+    others = (sums.transform("sum") - table["actual"]) / (sums.transform("size") - 1)
+    assert (baselines(table)["others"].value, baselines(table)["others"].fair) == (rmse(table, others), False)
+    train, test = table[:500], table[500:]
+    guess = test["shop"].map(train.groupby("shop")["actual"].mean())
+    assert baselines(test, train=train)["group mean"].value == rmse(test, guess)

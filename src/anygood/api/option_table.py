@@ -58,7 +58,7 @@ SHARED = {
         Option("time", "COLUMN", "orders the rows: a column, several as in day,hr, or none", VALUES, repeats=True),
         Option("horizon", "N", "how many periods ahead the predictions were made", convert=int),
         Option("season", "N", "periods in a season (default: from the dates)", convert=int),
-        Option("group", "COLUMN", "rows that belong together; with time, the series", VALUES, repeats=True),
+        Option("group", "COLUMN", "rows that belong together; with time, the series; or none", VALUES, repeats=True),
         Option("weight", "COLUMN", "case weights", VALUES),
         Option("id", "COLUMN", "names a row in the report", VALUES),
     ),

@@ -9,7 +9,7 @@ from anygood.arrays import Array
 from anygood.diagnosis.patterns.scale import ErrorScale
 from anygood.measures.distributions import f_tail
 from anygood.measures.sample import Sample
-from anygood.reading.roles.guess import says_key
+from anygood.reading.roles.naming import says_key
 from anygood.tally.history import share_their_times
 from anygood.tally.relations import Relations
 

@@ -119,7 +119,7 @@ def _named(table: StreamedTable, given: Columns, fitting: bool) -> _Assignment:
         actual=one_column(given.actual, names, "--target" if fitting else "--actual") or "",
         predicted=model_columns(given.predicted, names),
         split=split_column is not None,
-        group=several_columns(given.group, names),
+        group=_columns_or_none(given.group, names),
         weight=one_column(given.weight, names, "--weight"),
         id=one_column(given.id, names, "--id"),
         by=several_columns(given.by, names),
@@ -149,10 +149,14 @@ def _with_time(table: StreamedTable, roles: Roles, given: Columns, fitting: bool
     return replace(roles, time=time, cutoff=cutoff)
 
 
+def _columns_or_none(value: Any, names: Sequence[str]) -> tuple[str, ...]:
+    return () if [item.lower() for item in each(value, str)] == ["none"] else several_columns(value, names)
+
+
 def _time(table: StreamedTable, value: Any, actual: str, dated_index: str | None) -> tuple[str, ...]:
     names, evidence = table.raw.names, table.inference.evidence
     if value is not None:
-        return () if [item.lower() for item in each(value, str)] == ["none"] else several_columns(value, names)
+        return _columns_or_none(value, names)
     dated = {" ".join(words(name)): name for name in reversed(names) if evidence[name].holds_dates and name != actual}
     if found := [dated[name] for name in _TIME_NAMES if name in dated]:
         return (found[0],)
