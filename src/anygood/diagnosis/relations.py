@@ -41,8 +41,8 @@ def find_relations(test: Sample, seek_time: bool, seek_group: bool) -> Relations
     if rows.height < FEWEST_LABELS:
         return Relations()
     names = [name for name in dict.fromkeys([*roles.features, roles.id]) if name and name not in roles.when]
-    dates = [name for name in names if rows.schema[name].is_temporal()] if seek_time and not roles.time else []
-    labels = [name for name in names if rows.schema[name] in (pl.String, pl.Int64)] if seek_group else []
+    dates = [name for name in names if rows[name].dtype.is_temporal()] if seek_time and not roles.time else []
+    labels = [name for name in names if rows[name].dtype in (pl.String, pl.Int64)] if seek_group else []
     if not dates and not labels:
         return Relations()
     errors = [_standardised(test, model) for model in list(roles.predicted)[:MODELS_TESTED]]
@@ -51,7 +51,7 @@ def find_relations(test: Sample, seek_time: bool, seek_group: bool) -> Relations
     if series := series_labels(rows, [time] if time else roles.when, labels, test.total_rows):
         return Relations(time=time, series=series)
     clusters = {name: _codes(rows[name]) for name in labels if rows[name].n_unique() >= FEWEST_LABELS}
-    numbers = [name for name in clusters if rows.schema[name] == pl.Int64 and not says_key(name)]
+    numbers = [name for name in clusters if rows[name].dtype == pl.Int64 and not says_key(name)]
     ranked = test.predicted(next(iter(roles.predicted))).argsort().argsort()
     measurements = [name for name in numbers if _is_smooth(clusters[name], [*errors, ranked])]
     label = _most_alike({name: codes for name, codes in clusters.items() if name not in measurements}, errors, alpha)

@@ -19,7 +19,7 @@ from anygood.metrics.loss import Loss
 MOST_TRAINING_ROWS = 20_000
 MOST_JUDGED_ROWS = 6_000
 MOST_CELLS = 300_000
-MOST_TERMS = 300
+MOST_LEVELS = 300
 # However wide the table, this many rows are used.
 LEAST_ROWS = 1_500
 # From fewer rows, trees learn less than a shrunk line does.
@@ -93,5 +93,5 @@ def can_grow_trees(rows: int) -> bool:
 def linear_terms(columns: list[Column]) -> Array:
     """Give the numbers, and an indicator of each level, with fewer levels for each category if there are many."""
     categories = sum(column.values is None for column in columns)
-    terms, _ = design(columns, min(MAX_LEVELS, max(1, MOST_TERMS // max(1, categories))))
+    terms, _ = design(columns, min(MAX_LEVELS, max(1, MOST_LEVELS // max(1, categories))))
     return terms.astype(float)

@@ -10,6 +10,8 @@ from anygood.arrays import Array
 SHRINKAGES = np.logspace(-6, 2, 17)
 # A fit that uses up every row must expect a huge error, and not divide by 0.
 MIN_UNSPENT_SHARE = 1e-9
+# The work grows with the cube of the terms, so of any more, those that correlate most with the target are kept.
+MOST_TERMS = 400
 # A term that varies by less than this share of its size is a constant, but for rounding.
 CONSTANT = 1e-12
 
@@ -32,8 +34,9 @@ class Ridge:
         scales = np.sqrt(centred**2 @ weight)
         scales[scales <= CONSTANT * np.abs(centres)] = np.inf
         standardised = centred / scales[:, None]
-        weighted = standardised * weight
-        variances, directions = np.linalg.eigh(weighted @ standardised.T)
+        kept = np.sort(np.argsort(-np.abs(standardised @ (weight * deviations)), kind="stable")[:MOST_TERMS])
+        weighted = standardised[kept] * weight
+        variances, directions = np.linalg.eigh(weighted @ standardised[kept].T)
         covariances = directions.T @ (weighted @ deviations)
 
         # Along each principal direction, for each shrinkage.
@@ -43,7 +46,9 @@ class Ridge:
         effective_terms = 1 + (variances / (variances + SHRINKAGES[:, None])).sum(axis=1)
         expected = np.sqrt(residual.clip(0)) / np.maximum(1 - effective_terms / len(target), MIN_UNSPENT_SHARE)
         best = int(expected.argmin())
-        return cls(mean, centres, slopes=directions @ slopes[best] / scales, expected_rmse=float(expected[best]))
+        every_slope = np.zeros(len(terms))
+        every_slope[kept] = directions @ slopes[best]
+        return cls(mean, centres, slopes=every_slope / scales, expected_rmse=float(expected[best]))
 
     def predict(self, terms: Array) -> Array:
         predicted: Array = self.mean + self.slopes @ (terms - self.centres[:, None])

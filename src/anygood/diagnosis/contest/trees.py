@@ -29,6 +29,8 @@ PATIENCE = 15
 # Errors hold less signal, and are known for fewer rows, so their trees are small and few.
 ERROR_LEAVES = 8
 ERROR_ROUNDS = 50
+# In a wider table, each tree draws this many columns.
+COLUMNS_A_TREE = 60
 
 
 @cache
@@ -64,7 +66,7 @@ class TreeInputs:
         aim = {} if quantile is None else {"objective": "quantile", "alpha": quantile}
         learned = self._dataset(label, weight, learn)
         booster = lightgbm.train(
-            SETTINGS | {"num_leaves": TARGET_LEAVES, "early_stopping_round": PATIENCE} | aim,
+            self._settings(TARGET_LEAVES) | {"early_stopping_round": PATIENCE} | aim,
             learned,
             MOST_ROUNDS,
             valid_sets=[learned.create_valid(self.values[stop], label[stop], weight[stop] / weight.mean())],
@@ -84,7 +86,10 @@ class TreeInputs:
     def _small(self, label: Array, weight: Array, rows: Array) -> Any:
         import lightgbm
 
-        return lightgbm.train(SETTINGS | {"num_leaves": ERROR_LEAVES}, self._dataset(label, weight, rows), ERROR_ROUNDS)
+        return lightgbm.train(self._settings(ERROR_LEAVES), self._dataset(label, weight, rows), ERROR_ROUNDS)
+
+    def _settings(self, leaves: int) -> dict[str, Any]:
+        return SETTINGS | {"num_leaves": leaves, "feature_fraction": min(1.0, COLUMNS_A_TREE / self.values.shape[1])}
 
     def _dataset(self, label: Array, weight: Array, rows: Array) -> Any:
         import lightgbm
