@@ -86,7 +86,7 @@ def _one_place(evidence: Evidence, error: Array, typical: float, in_total_only: 
         return []
     search, causes = evidence.search, []
     # Only the first effect of a finding is spelled out, so only that can stand in for the bias.
-    for effect in search.found(PatternKind.SLICE)[:1] + search.found(PatternKind.TIME)[:1]:
+    for effect in search.found(PatternKind.SLICE, Aspect.DIRECTION)[:1] + search.found(PatternKind.TIME)[:1]:
         if effect.aspect is Aspect.DIRECTION:
             elsewhere = min(search.mean(error, side) / typical for side in search.sides(effect.pattern))
             explains_more = effect.share > typical**2 / evidence.value("mse")

@@ -51,5 +51,11 @@ def _explained(evidence: Evidence) -> tuple[str, Remedy]:
 
 
 RULE = Rule(
-    "headroom", find, kind="flaw", headline="it could be better", needs=(needs.search,), bearing=Bearing.IN_DOUBT
+    "headroom",
+    find,
+    kind="flaw",
+    headline="it could be better",
+    needs=(needs.search,),
+    bearing=Bearing.IN_DOUBT,
+    overlaps=("no_skill", *FLAWS),
 )

@@ -69,7 +69,7 @@ def baselines(model: ModelResult, about: About) -> list[Element]:
         if each.n < model.scores.n
     ]
     if not all(each.fair for each in every):
-        notes.append("* Not counted in the verdict: it may know more than the model did, or covers few rows.")
+        notes.append("* It may know more than the model did, or covers few rows, so it cannot make the verdict poor.")
     return with_notes(TextTable(columns), notes)
 
 
