@@ -27,7 +27,7 @@ class Contradiction(NamedTuple):
 def contradictions(report):
     result, found = report.result, []
     for name, model in result.models.items():
-        parts = [each(model) for each in (_level, _fit, _answers, _findings, _checks, _headroom, _losses)]
+        parts = [each(model) for each in (_level, _fit, _answers, _findings, _shares, _checks, _headroom, _losses)]
         parts.append(_titles(result, name))
         found += [Contradiction(name, *each) for part in parts for each in part]
     if report.verdict.level != (level := result.models[report.best].verdict.level):
@@ -106,6 +106,15 @@ def _findings(model):
     ranks = [("serious", "warning", "info").index(each.severity) for each in model.findings]
     if ranks != sorted(ranks):
         yield "a lesser finding before a graver one", ", ".join(each.code for each in model.findings)
+
+
+def _shares(model):
+    """Removing a share s of the squared error cuts RMSE by 1 − √(1 − s)."""
+    for each in model.findings:
+        if each.remedy and "of the squared error" in each.text and "cuts RMSE" in each.remedy.text:
+            most = 1 - (1 - min(each.share, 1)) ** 0.5
+            if (each.remedy.gain.low or 0) > most + ROUNDING and "at least" not in each.text:
+                yield "a remedy surely gains more than its pattern explains", f"{each.text} {each.remedy.text}"
 
 
 def _checks(model):
