@@ -167,6 +167,10 @@ def _losses(model):
         return
     if (rules := _loses(model)) and not (model.verdict.level == "poor" and "worse" in model.verdict.text):
         yield "a sure loss is not called worse", f"{rules[0].name}: {model.verdict.text}"
+    skill = _answer(model, "skill")
+    behind = [each for each in model.baselines if each.covers_enough and (each.gain.value or 0) < -MATERIAL_GAIN]
+    if model.verdict.level == "good" and any(each.text in skill.text for each in behind):
+        yield "good, but its answer names a rule with less error", skill.text
 
 
 def _titles(result, name):
