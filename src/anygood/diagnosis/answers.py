@@ -1,11 +1,13 @@
 """The three questions behind a verdict, each answered from the same signs, so that a report gives one account."""
 
+import math
 from dataclasses import replace
 
 from anygood.diagnosis.contest.remedies import is_material, with_interval
 from anygood.diagnosis.contest.trees import why_no_trees
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES, headroom, no_skill, related_rows, small_sample
+from anygood.diagnosis.gap import TOO_LARGE
 from anygood.diagnosis.rule import Sign
 from anygood.diagnosis.skill import Skill, Standing
 from anygood.formatting import capitalised, listing, number, percent
@@ -15,6 +17,8 @@ from anygood.result import Answer, Baseline, Estimate, Headroom
 
 # A gain that rounds to 0% is told as none.
 NO_GAIN = 0.005
+# From fewer judged rows alone, a challenger misses much of the headroom.
+FEW_TO_LEARN = 1_000
 
 
 def trust(evidence: Evidence, signs: dict[str, Sign]) -> Answer:
@@ -57,6 +61,8 @@ def room_to_improve(evidence: Evidence, skill: Skill, signs: dict[str, Sign]) ->
         text = f"A challenger has only {with_interval(gain)} less {name}."
     if evidence.challenger.only_recalibrates:
         text += " With no other columns, it could only recalibrate."
+    elif not evidence.arena.rivals and evidence.scores.n < FEW_TO_LEARN and not evidence.challenger.wins:
+        text += " It had few rows to learn from" + ("." if evidence.fit else ": give the training rows too.")
     elif evidence.challenger.wants_trees and (reason := why_no_trees()):
         text += f" It was only a line, because {reason}"
     return Headroom(_not_below_zero(best), text)
@@ -107,6 +113,8 @@ def _not_below_zero(gain: Estimate) -> Estimate:
 def _gains(baselines: list[Baseline], skill: Skill) -> str:
     """Compare with the rule that decides, and then with a naive one, if it wins or only the mean was fair."""
     deciding = skill.baseline
+    if not math.isfinite(deciding.value + deciding.model_value):
+        return TOO_LARGE
     text = f"{'The cost' if deciding.metric == 'cost' else METRICS[deciding.metric].label} is {_gain(deciding)}"
     if skill.standing is Standing.HAS_SIGNAL:
         text += ": little, but the actual value surely rises with the prediction"
@@ -114,7 +122,7 @@ def _gains(baselines: list[Baseline], skill: Skill) -> str:
         text += ", and it wins nearly everywhere"
     elif not skill.shown:
         text += _doubt(deciding)
-    unfair = [each for each in baselines if not each.fair and each.covers_enough]
+    unfair = [each for each in baselines if not each.fair and each.covers_enough and math.isfinite(each.value)]
     if deciding.name not in ("mean", "constant") or any(each.name == "others" for each in unfair):
         unfair = [each for each in unfair if (each.gain.value or 0) < NO_GAIN]
     if not unfair:

@@ -157,7 +157,7 @@ class Evidence:
             terms = [*parts, *(terms if pattern.form is PatternForm.PRODUCT else [])]
         if not self.scale.is_even and pattern.form is not PatternForm.MIX:
             size = self.scale.size[rows]
-            terms = [size, *(term * size for term in terms), *(terms if len(terms) <= FEW_TERMS else [])]
+            terms = [*(term * size for term in terms), *(terms if len(terms) <= FEW_TERMS else [])]
         return terms or [np.zeros(rows.sum())]
 
     @property

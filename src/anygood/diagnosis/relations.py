@@ -8,6 +8,7 @@ import polars as pl
 from anygood.arrays import Array
 from anygood.diagnosis.patterns.scale import ErrorScale
 from anygood.measures.distributions import f_tail
+from anygood.measures.group_mean import LARGE_GROUP
 from anygood.measures.sample import Sample
 from anygood.reading.roles.naming import says_key
 from anygood.tally.history import share_their_times
@@ -116,5 +117,6 @@ def _is_smooth(codes: Array, quantities: list[Array]) -> bool:
 
 
 def _is_key(rows: pl.DataFrame, label: str, actual: str) -> bool:
+    """A `store_id` with many rows for each label is a category all the same."""
     repeats, same = (rows.height - rows.n_unique(columns) for columns in ([label], [label, actual]))
-    return says_key(label) or same >= SAME_CASE * repeats
+    return same >= SAME_CASE * repeats or (says_key(label) and rows.height < LARGE_GROUP * (rows.height - repeats))

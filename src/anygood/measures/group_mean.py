@@ -12,6 +12,7 @@ from anygood.result import Baseline
 from anygood.tally.bottom_k import fingerprint
 from anygood.tally.simple_rules import SimpleRule
 
+# A label with this many rows on average is one that will come again.
 LARGE_GROUP = 20
 
 

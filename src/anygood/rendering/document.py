@@ -1,5 +1,6 @@
 """Decides what a report says, and in which order, for every view."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -179,7 +180,7 @@ class _Outline:
                 low, high = percent(spent.share_too_low), percent(spent.share_too_high)
                 sentences.append(f"Predicting too low makes up {low} of that, and predicting too high {high}.")
         baseline = next((each for each in model.baselines if each.name == spent.baseline), None)
-        if spent.saving and baseline:
+        if spent.saving and math.isfinite(spent.saving) and baseline:
             change = f"saves {money(spent.saving)}" if spent.saving > 0 else f"costs {money(-spent.saving)} more"
             where = f", on the {count(baseline.n, 'row')} that have both" if baseline.n < model.scores.n else ""
             sentences.append(f"Against {baseline.text}, the model {change}{where}.")

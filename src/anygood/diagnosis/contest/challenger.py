@@ -1,6 +1,6 @@
 """How much of a model's error a better one would remove.
 
-The challenger is a blend of the model and some rivals (Wolpert, 1992), with weights that each fold takes from the
+The challenger is a blend of the model and some rivals (Breiman, 1996), with weights that each fold takes from the
 others. The rivals are a line and boosted trees, which learn the target from the training rows. Where those are absent
 or few, they also learn the model's errors from the other folds.
 """
@@ -18,13 +18,16 @@ from anygood.diagnosis.contest.ridge import Ridge
 from anygood.diagnosis.contest.trees import TreeInputs
 from anygood.diagnosis.contest.trial import Fold, Trial
 from anygood.diagnosis.patterns.columns import Column
-from anygood.measures.intervals import NORMAL_LIMIT
 from anygood.result import Estimate, Remedy
 
 # A challenger leans on a column that gives this share of what it changes.
 LEANING = 0.25
-# Standard errors that chance exceeds one time in ten. A challenger also pays for its own noise, so this is enough.
-LIKELY = 1.28
+# Unbounded, a rival that all but equals the model could get a huge weight, and be wild on the one row where it differs.
+RIVAL_WEIGHT = (0, 1)
+# Few small trees stop short, so what they learn may count double.
+CORRECTION_WEIGHT = (0, 2)
+# The predictions may be shrunk to their mean, or stretched without end.
+STRETCH = (-1, np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +41,7 @@ class Challenger:
 
     @property
     def wins(self) -> bool:
-        gain = self.gain
-        if gain.value is None or gain.low is None or gain.value < MATERIAL_GAIN:
-            return False
-        return gain.value > LIKELY / NORMAL_LIMIT * (gain.value - gain.low)
+        return (self.gain.value or 0) >= MATERIAL_GAIN and self.gain.low is not None
 
     @property
     def remedy(self) -> Remedy:
@@ -86,10 +86,11 @@ class Challenger:
     @cached_property
     def _change(self) -> Array:
         predicted = self._trial.pairs.predicted
-        terms = [predicted, *(rival - predicted for rival in self.arena.rivals)]
+        terms = [(predicted, STRETCH), *((rival - predicted, RIVAL_WEIGHT) for rival in self.arena.rivals)]
         if self._inputs and not self.arena.learned_enough:
-            terms.append(self._learned_errors())
-        return self._trial.regression(np.array(terms), level=True)
+            terms.append((self._learned_errors(), CORRECTION_WEIGHT))
+        lines, bounds = (np.array(each) for each in zip(*terms, strict=True))
+        return self._trial.blend(lines, bounds)
 
     def _learned_errors(self) -> Array:
         """Predict each row's error from the other folds: by a line, and by trees from what that leaves."""

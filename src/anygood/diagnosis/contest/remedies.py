@@ -6,6 +6,7 @@ from anygood.arrays import Array
 from anygood.diagnosis.contest.trial import Fold, Trial
 from anygood.formatting import Unit, percent
 from anygood.measures.fix import best_move
+from anygood.measures.intervals import NORMAL_LIMIT
 from anygood.metrics.loss import Loss
 from anygood.result import Estimate, Remedy
 
@@ -15,12 +16,21 @@ MATERIAL_GAIN = 0.05
 NEARLY_MATERIAL = 0.03
 # A smaller gain is not offered, however sure.
 NOTICEABLE_GAIN = 0.005
+# A gain is likely from this many standard errors: about five times in six.
+LIKELY = 1
 
 
 def is_material(gain: Estimate) -> bool:
-    if gain.value is None:
+    if gain.value is None or not is_likely(gain):
         return False
     return gain.value >= NEARLY_MATERIAL and (gain.high or gain.value) >= MATERIAL_GAIN
+
+
+def is_likely(gain: Estimate) -> bool:
+    """Without an interval there is only the estimate to go by."""
+    if gain.value is None or gain.low is None:
+        return (gain.value or 0) > 0
+    return gain.value > LIKELY / NORMAL_LIMIT * (gain.value - gain.low)
 
 
 def helps(gain: Estimate) -> bool:
@@ -57,7 +67,7 @@ def moving(trial: Trial, unit: Unit, inside: Array | None = None) -> Remedy:
 
 def adding(trial: Trial, action: str, terms: list[Array]) -> Remedy:
     """Correct the predictions by a regression of their errors on these terms."""
-    return remedy(action, trial.gain(trial.regression(np.array(terms, float), level=False)), trial.loss)
+    return remedy(action, trial.gain(trial.regression(np.array(terms, float))), trial.loss)
 
 
 def replacing(trial: Trial, action: str, predicted: Array) -> Remedy:

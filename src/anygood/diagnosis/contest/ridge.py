@@ -1,4 +1,4 @@
-"""Least squares, with as much shrinkage as generalised cross-validation asks for (Golub, Heath and Wahba, 1979)."""
+"""Least squares that cannot run wild: shrunk, or with bounds on its slopes."""
 
 from dataclasses import dataclass
 
@@ -14,11 +14,17 @@ MIN_UNSPENT_SHARE = 1e-9
 MOST_TERMS = 400
 # A term that varies by less than this share of its size is a constant, but for rounding.
 CONSTANT = 1e-12
+# Descent stops once no slope moves by more than this, or after so many rounds.
+SETTLED = 1e-4
+DESCENT_ROUNDS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    """Arrays of terms have a line for each term, and a column for each row."""
+    """It shrinks as much as generalised cross-validation asks for (Golub, Heath and Wahba, 1979).
+
+    Arrays of terms have a line for each term, and a column for each row.
+    """
 
     mean: float
     centres: Array
@@ -53,3 +59,17 @@ class Ridge:
     def predict(self, terms: Array) -> Array:
         predicted: Array = self.mean + self.slopes @ (terms - self.centres[:, None])
         return predicted
+
+
+def bounded_slopes(terms: Array, target: Array, weight: Array, bounds: Array) -> Array:
+    """Give the least-squares slopes of a few centred terms, each within its bounds, by coordinate descent."""
+    weighted = terms * (weight / weight.sum())
+    gram, covariances, slopes = weighted @ terms.T, weighted @ target, np.zeros(len(terms))
+    for _ in range(DESCENT_ROUNDS):
+        before = slopes.copy()
+        for place in np.flatnonzero(gram.diagonal() > 0):
+            step = (covariances[place] - gram[place] @ slopes) / gram[place, place]
+            slopes[place] = min(max(slopes[place] + step, bounds[place, 0]), bounds[place, 1])
+        if np.abs(slopes - before).max() < SETTLED:
+            break
+    return slopes

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.diagnosis.contest.ridge import Ridge
+from anygood.diagnosis.contest.ridge import Ridge, bounded_slopes
 from anygood.measures.baselines import saving
 from anygood.measures.sample import Sample
 from anygood.metrics.catalogue import SQUARED
@@ -18,6 +18,8 @@ from anygood.roles import ROW
 from anygood.tally.bottom_k import fingerprint, scramble
 
 FOLDS = 5
+# Another loss may go up to this many times as far as least squares would.
+FURTHEST = 2
 # Added before hashing, so that the folds are independent of the blocks, which hash the same numbers.
 FOLD_SALT = 2**41
 
@@ -73,21 +75,33 @@ class Trial:
             change[fold.score] = change_for(fold)
         return change
 
-    def regression(self, terms: Array, level: bool) -> Array:
-        """Regress the errors on these terms, one to a line. With `level`, the change may move all rows alike."""
+    def regression(self, terms: Array) -> Array:
+        """Regress the errors on these terms, one to a line. The change leaves the mean prediction as it is."""
+
+        def direction(learn: Array) -> Array:
+            ridge = Ridge.fit(terms[:, learn], self.pairs.error[learn], self.sample.weight[learn])
+            return ridge.predict(terms) - ridge.mean
+
+        return self.held_out(lambda fold: self._as_far_as_helps(direction(fold.learn), fold)[fold.score])
+
+    def blend(self, terms: Array, bounds: Array) -> Array:
+        """Add a bounded multiple of each term, and then the best shift. `bounds` has a line for each term."""
 
         def change_for(fold: Fold) -> Array:
             weight = self.sample.weight * fold.learn
-            ridge = Ridge.fit(terms[:, fold.learn], self.pairs.error[fold.learn], weight[fold.learn])
-            change = ridge.predict(terms) - ridge.mean
-            if self.loss != SQUARED:
-                # Least squares gives the direction, and the loss says how far to go.
-                change *= self.loss.best_move(self.pairs, weight, change)
-            if level:
-                change += self.loss.best_move(self._changed(change), weight, np.ones(len(change)))
-            return change[fold.score]
+            centred = terms - np.average(terms, axis=1, weights=weight)[:, None]
+            multiples = bounded_slopes(centred, self.pairs.error, weight, bounds)
+            change = self._as_far_as_helps(multiples @ centred, fold)
+            shift = self.loss.best_move(self._changed(change), weight, np.ones(len(change)))
+            return np.asarray(change[fold.score] + shift)
 
         return self.held_out(change_for)
+
+    def _as_far_as_helps(self, change: Array, fold: Fold) -> Array:
+        """Least squares gives the direction, and any other loss says how far to go."""
+        if self.loss == SQUARED:
+            return change
+        return change * np.clip(self.loss.best_move(self.pairs, self.sample.weight * fold.learn, change), 0, FURTHEST)
 
     def gain(self, change: Array) -> Estimate:
         """Give the share of the deciding metric that a change removes, on the rows that the folds score."""

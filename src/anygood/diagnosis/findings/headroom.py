@@ -26,13 +26,12 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     causes = [Cause("leakage", least="serious"), Cause("no_skill", least="serious")]
     return Sign(
         text=text,
-        next_step=remedy.text,
-        remedy=remedy,
+        next_step="Judge it on more rows, which would settle that.",
         data={"gain": challenger.gain, "leans_on": challenger.leans_on, "trained": bool(evidence.arena.rivals)},
         share=1 - (1 - gain) ** 2,
         causes=causes + [Cause(code, least="warning", most_share=EXPLAINED) for code in FLAWS],
         headline=f"it {'could' if challenger.gain.excludes(0) else 'may'} be {how_much} better",
-    )
+    ).with_remedy(remedy, warn=True)
 
 
 def _explained(evidence: Evidence) -> tuple[str, Remedy]:
@@ -42,7 +41,7 @@ def _explained(evidence: Evidence) -> tuple[str, Remedy]:
         return f"The predictions do not aim where {evidence.loss.metric.in_sentence} is lowest.", moved
     if challenger.only_recalibrates:
         return "The error follows the prediction.", challenger.remedy
-    text = "Another model of the same columns does better."
+    text = f"Another model of the same columns {'does' if challenger.gain.excludes(0) else 'seems to do'} better."
     if column := challenger.leans_on:
         text += f" It differs most by {column}."
         if not evidence.fit:

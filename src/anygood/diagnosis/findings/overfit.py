@@ -16,6 +16,7 @@ SURE = 2.6
 SURE_BESIDE_PLAIN = 1.65
 # Least squares with this many rows for each term cannot learn enough noise for a material gap.
 ROWS_A_TERM = 10
+UNSURE = "Judge it on more rows, to see how much a steadier model gains."
 
 
 def find(evidence: Evidence) -> Sign | None:
@@ -31,7 +32,9 @@ def find(evidence: Evidence) -> Sign | None:
         text += ". With the feature columns, it could be checked against a plain model."
         return replace(sign, text=text, next_step="Give the feature columns, and quote only the test scores.")
     if remedy := _better_model(evidence, simpler):
-        return replace(sign, text=f"{text}: the model has learned noise.").with_remedy(remedy)
+        return replace(sign, text=f"{text}: the model has learned noise.", next_step=UNSURE).with_remedy(
+            remedy, warn=True
+        )
     text += ". That does no harm here, as no steadier model did clearly better."
     step = "Quote the test scores, never the training ones."
     return replace(sign, kind="trait", severity="info", text=text, next_step=step, share=0.0)

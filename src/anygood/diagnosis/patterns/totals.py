@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from anygood.arrays import Array
 
 # A total matters once the actual and the predicted one differ by a tenth.
 MATERIAL_MISS = 0.1
-# A part's total must also miss by this share of the whole table's.
+# A part must also hold this share of the whole table's total, and miss by the next.
+LARGE_PART = 0.1
 MATERIAL_PART = 0.05
 
 
@@ -40,4 +39,5 @@ class Totals:
         inside, outside = self.ratio(rows), self.ratio(~rows)
         if inside is None or outside is None or min(abs(inside - 1), abs(inside - outside)) < MATERIAL_MISS:
             return False
-        return bool(np.abs((self.actual - self.predicted) @ rows) >= MATERIAL_PART * self.actual.sum())
+        actual, predicted = (values @ rows / self.actual.sum() for values in (self.actual, self.predicted))
+        return bool(max(actual, predicted) >= LARGE_PART and abs(actual - predicted) >= MATERIAL_PART)
