@@ -1,6 +1,6 @@
 """Do the intervals, ranges and winners hold as often as they claim?
 
-python -m benchmarks.calibration [--runs 1000] [--seed 2000000] [--only intervals ranges winners]
+python -m benchmarks.calibration [--runs 1000] [--seed 2000000] [--only intervals ranges outcomes segments winners]
 """
 
 import argparse
@@ -8,8 +8,12 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
+import polars as pl
 
 import anygood
+from anygood.measures.limits import find_limits
+from anygood.measures.ranges import Outcomes, learn_range
+from benchmarks.outcomes import FIRST_DAY, OUTCOMES
 from benchmarks.simulate import noise, persistent
 from benchmarks.tables import print_table, single_threaded
 
@@ -61,16 +65,49 @@ def covered(name, seed):
     return [scores[metric].low is not None and not scores[metric].excludes(value) for metric, value in truth.items()]
 
 
+def inside_range(actual, predicted, rows, random):
+    """Learn a range from the first rows, with no diagnosis, and mark the other rows that fall inside it."""
+    lot = random.permutation(rows) < rows // 2
+    known = Outcomes(actual=actual[:rows], predicted=predicted[:rows], weight=np.ones(rows), lot=lot)
+    learned = learn_range(known, find_limits(known.actual, never_negative=known.actual.min() >= 0))
+    low, high = learned.around(predicted[rows:])
+    return (low <= actual[rows:]) & (actual[rows:] <= high)
+
+
 def held(name, seed):
     """Give the share of new rows inside the range, in each third of the predictions, where errors fan out fivefold."""
     random, (kind, rows) = np.random.default_rng(seed), name
     predicted = random.uniform(20, 100, rows + 3_000)
     actual = predicted * (1 + 0.1 * noise(random, kind, len(predicted)))
-    known = np.where(np.arange(len(actual)) < rows, actual, np.nan)
-    new = anygood.check(actual=known, predicted=predicted).rows[rows:]
-    inside = (new["range_low"].to_numpy() <= actual[rows:]) & (actual[rows:] <= new["range_high"].to_numpy())
+    inside = inside_range(actual, predicted, rows, random)
     third = ((predicted[rows:] - 20) / 80 * 3).astype(int)
     return [inside[third == each].mean() for each in range(3)]
+
+
+def held_for_outcome(name, seed):
+    """Learn from a random half of an outcome's rows. Give the share inside of the others, and of their outer tenths."""
+    random, table = np.random.default_rng([seed, 1]), OUTCOMES[name](seed)
+    order, rows = random.permutation(table.height), table.height // 2
+    actual, predicted = (table[column].to_numpy()[order] for column in ("actual", "predicted"))
+    inside, new = inside_range(actual, predicted, rows, random), predicted[rows:]
+    return [inside.mean(), inside[new <= np.quantile(new, 0.1)].mean(), inside[new >= np.quantile(new, 0.9)].mean()]
+
+
+def held_in_segment(name, seed):
+    """Give the share of new rows inside the exported range, in a segment five times as noisy and elsewhere."""
+    random, (kind, rows) = np.random.default_rng(seed), name
+    place = np.arange(rows + 3_000)
+    predicted, draw = random.uniform(20, 100, len(place)), random.random(len(place))
+    noisy, column = {
+        "level": (draw < 0.15, np.where(draw < 0.15, "North", np.where(draw < 0.6, "South", "West"))),
+        "range": (draw > 0.85, draw),
+        "weekday": (place % 7 == 5, FIRST_DAY + place),
+    }[kind]
+    actual = predicted + np.where(noisy, 5, 1) * random.normal(size=len(place))
+    table = pl.DataFrame({"actual": np.where(place < rows, actual, np.nan), "predicted": predicted, "x": column})
+    new = anygood.check(table, time="x" if kind == "weekday" else None).rows[rows:]
+    inside = (new["range_low"].to_numpy() <= actual[rows:]) & (actual[rows:] <= new["range_high"].to_numpy())
+    return [inside[noisy[rows:]].mean(), inside[~noisy[rows:]].mean()]
 
 
 def won(name, seed):
@@ -92,6 +129,12 @@ STUDIES = {
         held,
         [(kind, rows) for rows in (60, 150, 500, 5_000) for kind in ("normal", "gamma")],
         ["Errors, rows", "Low third", "Middle third", "High third"],
+    ),
+    "outcomes": (held_for_outcome, list(OUTCOMES), ["Outcome", "All rows", "Bottom tenth", "Top tenth"]),
+    "segments": (
+        held_in_segment,
+        [(kind, rows) for rows in (300, 2_000) for kind in ("level", "range", "weekday")],
+        ["Segment, rows", "In the segment", "Elsewhere"],
     ),
     "winners": (
         won,

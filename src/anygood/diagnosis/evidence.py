@@ -20,6 +20,7 @@ from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.diagnosis.patterns.selection import Searcher
 from anygood.diagnosis.patterns.totals import Totals
 from anygood.formatting import Unit
+from anygood.measures.limits import Limits, find_limits, known_values
 from anygood.measures.overlap import Overlap
 from anygood.measures.sample import Sample
 from anygood.measures.series import ErrorSeries
@@ -85,6 +86,10 @@ class Evidence:
     @property
     def exact(self) -> bool:
         return self.value("rmse") <= self.rounding
+
+    @cached_property
+    def limits(self) -> Limits:
+        return find_limits(known_values(self.test, self.train), self.test.never_negative)
 
     @cached_property
     def predicted(self) -> Array:

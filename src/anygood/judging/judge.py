@@ -13,10 +13,10 @@ from anygood.errors import InputError
 from anygood.formatting import Unit, listing, percent
 from anygood.judging.about import Origin, describe, row_counts
 from anygood.judging.gather import gather
+from anygood.judging.margins import flexible_and_seen, margins
 from anygood.judging.provenance import recorded
 from anygood.judging.shown import shown_columns
 from anygood.judging.summary import summarise
-from anygood.measures import ranges
 from anygood.measures.breakdown import segment_table, worst_rows
 from anygood.measures.comparison import DOMAINS, compare, decide
 from anygood.measures.costs import costs
@@ -27,7 +27,7 @@ from anygood.measures.sample import Sample
 from anygood.measures.scores import shares_within, train_test_gap
 from anygood.options import Options, one_of
 from anygood.progress import progress
-from anygood.result import Decision, Margin, ModelResult, Range, Result
+from anygood.result import Decision, ModelResult, Result
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
@@ -107,7 +107,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
     if plan.cost and scores["cost"].value is not None:
         priced = costs(plan.cost, sums.total(), scores["cost"], plan.rules[0])
     diagnosis = diagnose(evidence, options.mute, has_standard=bool(priced or options.tolerance or options.require))
-    at, margin = _ranges(evidence, options)
+    at, margin = margins(evidence, diagnosis.findings, options.at, origin.personal)
     shown = shown_columns(plan.roles, diagnosis.findings, options, evidence.test.rows.columns, origin.personal)
     model = ModelResult(
         metrics=({TRAIN: trained} if trained else {}) | {TEST if plan.roles.split else "all": scores},
@@ -128,30 +128,9 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
         ranges=at,
         margin=margin,
         costs=priced,
-        fix=None if evidence.exact or _flexible_and_seen(evidence) else proven_fix(evidence.test, name, evidence.unit),
+        fix=None if evidence.exact or flexible_and_seen(evidence) else proven_fix(evidence.test, name, evidence.unit),
         own_intervals=own_intervals(plan, name, sums, evidence.unit),
         coefficients=fit.coefficients if fit else None,
         fit=fit,
     )
     return replace(model, summary=list(summarise(model, evidence, options)))
-
-
-def _flexible_and_seen(evidence: Evidence) -> bool:
-    return evidence.training.split == "none" and bool(evidence.fit and evidence.fit.flexible)
-
-
-def _ranges(evidence: Evidence, options: Options) -> tuple[list[Range], Margin]:
-    if reason := _why_no_range(evidence):
-        return [], Margin([], reason=reason)
-    test, model = evidence.test, evidence.model
-    learned = ranges.learn_range(test, model)
-    at = ranges.ranges_at(learned, np.array(options.at), test.predicted(model), evidence.scores["mape"].value)
-    return at, ranges.margin(test, model, learned)
-
-
-def _why_no_range(evidence: Evidence) -> str | None:
-    if _flexible_and_seen(evidence):
-        return "A flexible model's training errors are too small to give a range. Hold out some rows."
-    if evidence.scores.n < ranges.FEWEST_ROWS:
-        return f"A range needs at least {ranges.FEWEST_ROWS} judged rows."
-    return evidence.scores["rmse"].reason if evidence.scores["rmse"].value is None else None

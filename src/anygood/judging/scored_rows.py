@@ -6,10 +6,11 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.measures.ranges import learn_range
+from anygood.measures.limits import Limits
 from anygood.measures.sample import Sample
+from anygood.measures.segment_ranges import SegmentRanges, learn_segment_ranges, outcomes_of, places_of
 from anygood.metrics.pairs import Pairs
-from anygood.result import Result
+from anygood.result import Margin, Result
 from anygood.roles import OWN, SPLIT
 from anygood.tally.screen import TRAIN
 from anygood.training import Training
@@ -20,7 +21,7 @@ def scored_rows(
 ) -> Iterator[pl.DataFrame]:
     """Keep every row, also one that was left out of the scores: a prediction alone is enough for a range."""
     plan = test.plan
-    ranges = {name: learn_range(test, name) for name, model in result.models.items() if model.margin.typical}
+    ranges = {name: _ranges(test, name, model.margin) for name, model in result.models.items() if model.margin.typical}
     roles = plan.roles
     for batch in batches:
         if training.cross_validated:
@@ -37,7 +38,8 @@ def scored_rows(
                 if plan.cost:
                     values["cost"] = plan.cost(Pairs.of(actual, predicted, batch))
                 if learned := ranges.get(model):
-                    values["range_low"], values["range_high"] = learned.around(predicted)
+                    places = places_of(batch, learned.segments)
+                    values["range_low"], values["range_high"] = learned.around(predicted, places)
             added |= {prefix + name: np.where(np.isfinite(each), each, np.nan) for name, each in values.items()}
         rows = batch[[n for n in batch.columns if not n.startswith(OWN)]]
         for name, each in added.items():
@@ -45,3 +47,10 @@ def scored_rows(
                 name = "anygood_" + name
             rows = rows.with_columns(pl.Series(name, each, nan_to_null=True))
         yield rows
+
+
+def _ranges(test: Sample, model: str, margin: Margin) -> SegmentRanges:
+    """Learn again the ranges that the report gives, for the same segments and limits."""
+    segments, limits = [each.where for each in margin.segments if each.where], Limits(margin.floor, margin.cap)
+    with np.errstate(all="ignore"):
+        return learn_segment_ranges(outcomes_of(test, model), places_of(test.rows, segments), segments, limits)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from anygood.diagnosis.evidence import Evidence
-from anygood.formatting import Unit, near, percent
+from anygood.formatting import Unit, percent
+from anygood.judging.margin_sentences import at_prediction, in_general
 from anygood.options import Options
-from anygood.result import Costs, Estimate, ModelResult, Range
+from anygood.result import Costs, Estimate, ModelResult
 
 # A bias under this share of the average miss is not worth a sentence.
 NOTICEABLE_BIAS = 0.1
@@ -13,8 +14,6 @@ NOTICEABLE_BIAS = 0.1
 NO_R2 = 0.01
 # A gap of over 200% is clearer from the two numbers alone.
 HUGE_GAP = 2
-# A margin is not given if it held under this share of what it claims on later rows.
-UNRELIABLE = 0.75
 MOVING = ("bias", "headroom", "no_skill")
 
 
@@ -29,11 +28,11 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
         yield skill.text
         if skill.answer == "yes" and _gains_by_level_alone(model):
             yield "Its gain is all in the overall level: it explains none of the differences between these rows."
-        yield from _margin(model, evidence.unit)
+        yield from in_general(model.margin, evidence.unit)
     yield from (each.text for each in model.own_intervals if each.level and each.coverage.excludes(each.level))
     if options.at and model.margin.reason:
         yield model.margin.reason
-    yield from (_range_at(each, evidence.unit) for each in model.ranges)
+    yield from (at_prediction(each, model.margin, evidence.unit) for each in model.ranges)
     if model.costs:
         yield _cost(model.costs, Unit(options.currency))
     # A finding that moves the predictions has tried that on more rows.
@@ -77,40 +76,3 @@ def _interval(estimate: Estimate, write: Callable[[float], str]) -> str:
     if estimate.low is None or estimate.high is None or write(estimate.low) == write(estimate.high):
         return ""
     return f" ({write(estimate.low)} to {write(estimate.high)})"
-
-
-def _margin(model: ModelResult, unit: Unit) -> Iterator[str]:
-    margin = model.margin
-    if not margin.typical:
-        return
-    if margin.later_coverage is not None and margin.later_coverage < UNRELIABLE * margin.typical[0].level:
-        held = percent(margin.later_coverage)
-        yield f"No margin of error can be relied on: ranges made from the earlier rows held {held} of the later ones."
-        return
-    low, middle, high = margin.typical
-
-    text = f"{round(10 * middle.level)} in 10 actual values fall "
-    if margin.widens:
-        at = [unit.brief.attach(near(each.at, high.at - low.at)) for each in (low, high)]
-        text += f"{_between(low, unit)} when it predicts {at[0]}, "
-        text += f"and {_between(high, unit.brief)} when it predicts {at[1]}."
-    else:
-        below, above = middle.low - middle.at, middle.high - middle.at
-        text += f"between {unit(abs(below), 2)} {'below' if below <= 0 else 'above'} "
-        text += f"and {unit(abs(above), 2)} {'above' if above >= 0 else 'below'} the prediction."
-    if margin.later_coverage is not None:
-        text += f" Ranges made from the earlier rows held {percent(margin.later_coverage)} of the later ones."
-    yield text
-
-
-def _between(each: Range, unit: Unit) -> str:
-    low, high = (near(end, each.high - each.low) for end in (each.low, each.high))
-    return f"between {unit.brief.attach(low)} and {unit.attach(high)}"
-
-
-def _range_at(each: Range, unit: Unit) -> str:
-    text = f"For a prediction of {unit(each.at, 12)}, {round(10 * each.level)} in 10 actual values fall "
-    text += _between(each, unit) + "."
-    if each.mape_in_units is not None:
-        text += f" MAPE there is about {unit(each.mape_in_units)}."
-    return text + (" No judged prediction was that far out, so this is a guess." if each.extrapolated else "")

@@ -1,7 +1,11 @@
 """Where the actual value is likely to fall around a prediction.
 
-These are split-conformal ranges with a local width (Lei and others, 2018). One half of the rows shows how the error's
-middle and width change along the prediction. The other half shows how many widths hold 8 rows in 10.
+These are split-conformal ranges with a local width (Lei and others, 2018), made in four steps:
+
+1. One half of the rows shows how the error's middle and width change along the prediction (`error_profile`).
+2. The other half shows how many widths hold 8 rows in 10.
+3. A band of the predictions in which an end plainly fails gets an end of its own, as the errors' shape can change too.
+4. The range is kept within the floor and the cap, and takes in the rows that pile up there.
 """
 
 from dataclasses import dataclass
@@ -9,171 +13,161 @@ from dataclasses import dataclass
 import numpy as np
 
 from anygood.arrays import Array
+from anygood.measures.error_profile import BAND_ROWS, FLAT, ErrorProfile, bands_of, fans_out, learn_profile
+from anygood.measures.limits import Limits
 from anygood.measures.quantiles import quantile
-from anygood.measures.sample import Sample
-from anygood.result import Margin, Range
 
 LEVEL = 0.8
 TAIL = (1 - LEVEL) / 2
 # With fewer rows, under two lie beyond each end.
 FEWEST_ROWS = 20
-# The width is learned from bands of this many rows or more. Smaller ones serve only where the errors plainly fan out.
-BAND_ROWS = 25
-# The bands grow in number as this times the root of how many the rows could fill, so that they grow in size too.
-BAND_GROWTH = 1.5
-MOST_BANDS = 16
-# Errors plainly fan out where their size follows the prediction by this many standard errors.
-PLAIN_FAN = 2
-# A band's width ignores how far out this share of its errors lie on each side.
-TRIMMED = 0.05
-# The variance of a band's median is about 2.5 widths² over its rows. A band keeps its own middle only well beyond that.
-MIDDLE_NOISE = 6
-# No band is narrower than this share of the average, so that a run of exact predictions divides nothing by zero.
-NARROWEST_BAND = 0.01
-# Outside the bands the width goes on in a line, but shrinks to no less than this share.
-NARROWEST_OUTSIDE = 1 / 3
-# The middles of the low, middle and high thirds of the predictions.
-TYPICAL = np.array([1, 3, 5]) / 6
-# Ranges that differ by less than this factor are told as one.
-WIDENS = 1.4
+# The ends are checked in bands of this many rows, of which four should lie beyond each.
+CHECKED_ROWS = 40
+# Twenty bands give the top tenth of the predictions two of its own.
+MOST_CHECKED_BANDS = 20
+# An end starts to move once the rows beyond it are too many, or too few, by this many standard errors.
+FAILING = 1.5
+# A profile is given up if a constant range beats it by this many standard errors.
+BEATEN = 2
+# Errors that are equal on paper differ by up to this share of the values that they were taken from.
+ROUNDING = 16 * float(np.finfo(float).eps)
 
 
-@dataclass(frozen=True)
-class ErrorProfile:
-    """The error's middle and width at some predictions, and how often the actual value is zero there."""
+@dataclass(frozen=True, kw_only=True)
+class Outcomes:
+    """The rows that a range is learned from. `lot` marks a random half of them."""
 
-    knots: Array
-    middles: Array
-    widths: Array
-    zeros: Array
-    # Beyond the outer knots, the width goes on changing at this rate.
-    slope: float = 0.0
+    actual: Array
+    predicted: Array
+    weight: Array
+    lot: Array
 
-    def at(self, predicted: Array) -> tuple[Array, Array]:
-        width = np.interp(predicted, self.knots, self.widths)
-        beyond = predicted - predicted.clip(self.knots[0], self.knots[-1])
-        width = np.maximum(width + self.slope * beyond, NARROWEST_OUTSIDE * width)
-        return np.interp(predicted, self.knots, self.middles), width
+    @property
+    def error(self) -> Array:
+        error: Array = self.actual - self.predicted
+        return error
+
+    def where(self, mask: Array) -> "Outcomes":
+        places = np.flatnonzero(mask)
+        return Outcomes(**{name: values[places] for name, values in vars(self).items()})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ConformalRange:
     profile: ErrorProfile
-    # Each end's distance from the middle, in widths.
-    ends: tuple[float, float]
-    never_negative: bool
+    # At these predictions: each end's distance from the middle, in widths, and the share of rows at each limit.
+    knots: Array
+    lows: Array
+    highs: Array
+    at_floor: Array
+    at_cap: Array
+    limits: Limits
     whole_numbers: bool
+    # The size of a usual prediction, which sets that of a rounding error.
+    magnitude: float
 
     def around(self, predicted: Array) -> tuple[Array, Array]:
         middle, width = self.profile.at(predicted)
-        low, high = (predicted + middle + end * width for end in self.ends)
-        if self.never_negative:
-            # A range that starts just above a pile of zeros would lose them all.
-            piled = np.interp(predicted, self.profile.knots, self.profile.zeros) > TAIL
-            low, high = np.where(piled, 0 * predicted, low.clip(0)), high.clip(0)
+        below, above = (middle + np.interp(predicted, self.knots, ends) * width for ends in (self.lows, self.highs))
+        # Where many errors are equal, an end lies on them, and rounding must not decide whether they are inside.
+        slack = ROUNDING * (np.abs(predicted) + self.magnitude + above - below)
+        low, high = predicted + below - slack * (below != 0), predicted + above + slack * (above != 0)
+        low, high = self._with_piles(predicted, self.limits.clip(low), self.limits.clip(high))
         # Adding zero turns −0 into 0.
         return (low.round() + 0.0, high.round() + 0.0) if self.whole_numbers else (low, high)
 
+    def _with_piles(self, predicted: Array, low: Array, high: Array) -> tuple[Array, Array]:
+        """A pile that fills a tail holds that end of the range. One that leaves only a tail over holds both."""
+        known = np.isfinite(predicted)
+        if (floor := self.limits.floor) is not None and self.at_floor.any():
+            share = np.interp(predicted, self.knots, self.at_floor)
+            low = np.where(known & (share > TAIL), floor, low)
+            high = np.where(known & (share >= 1 - TAIL) & (predicted <= self.knots[-1]), floor, high)
+        if (cap := self.limits.cap) is not None and self.at_cap.any():
+            share = np.interp(predicted, self.knots, self.at_cap)
+            high = np.where(known & (share > TAIL), cap, high)
+            low = np.where(known & (share >= 1 - TAIL) & (predicted >= self.knots[0]), cap, low)
+        return low, high
 
-def learn_range(sample: Sample, model: str) -> ConformalRange:
-    actual, predicted, weight = sample.actual, sample.predicted(model), sample.weight
-    error, learn = actual - predicted, sample.lot
-    half = min(learn.sum(), (~learn).sum())
-    worth_learning = half >= 2 * BAND_ROWS or (half >= FEWEST_ROWS and _fans_out(predicted, error))
-    if worth_learning and np.ptp(predicted[learn]) and error[learn].any():
-        profile, calibrate = _profile(predicted[learn], error[learn], weight[learn]), ~learn
-    else:
-        zeros = np.array([np.average(actual == 0, weights=weight)])
-        profile = ErrorProfile(knots=np.zeros(1), middles=np.zeros(1), widths=np.ones(1), zeros=zeros)
-        calibrate = np.ones(len(error), bool)
-    middle, width = profile.at(predicted)
+
+def learn_range(rows: Outcomes, limits: Limits, borrowed: ErrorProfile | None = None) -> ConformalRange:
+    """Rows that are too few for a profile of their own can borrow that of others."""
+    profile = borrowed or _own_profile(rows)
+    middle, width = profile.at(rows.predicted)
+    scores, weight = (rows.error - middle) / width, rows.weight
+    unseen = slice(None) if borrowed or profile is FLAT else ~rows.lot
+    common = _conformal_ends(scores[unseen], weight[unseen])
+    bands = bands_of(rows.predicted, int(np.clip(len(scores) // CHECKED_ROWS, 2, MOST_CHECKED_BANDS)))
+    lows, highs = np.array([_ends_in_band(scores[band], weight[band], common) for band in bands]).T
+
+    def by_band(values: Array) -> Array:
+        return np.array([np.average(values[band], weights=weight[band]) for band in bands])
+
     return ConformalRange(
         profile=profile,
-        ends=_conformal_ends(((error - middle) / width)[calibrate], weight[calibrate]),
-        never_negative=sample.never_negative,
-        whole_numbers=bool((actual == actual.round()).all()),
+        knots=by_band(rows.predicted),
+        lows=np.minimum(lows, highs),
+        highs=np.maximum(lows, highs),
+        at_floor=np.zeros(len(bands)) if limits.floor is None else by_band(rows.actual == limits.floor),
+        at_cap=np.zeros(len(bands)) if limits.cap is None else by_band(rows.actual == limits.cap),
+        limits=limits,
+        whole_numbers=bool((rows.actual == rows.actual.round()).all()),
+        magnitude=float(np.median(np.abs(rows.predicted))),
     )
 
 
+def _own_profile(rows: Outcomes) -> ErrorProfile:
+    half = min(rows.lot.sum(), (~rows.lot).sum())
+    if half < FEWEST_ROWS or (half < 2 * BAND_ROWS and not fans_out(rows.predicted, rows.error)):
+        return FLAT
+    learn, others = rows.where(rows.lot), rows.where(~rows.lot)
+    if not (np.ptp(learn.predicted) and learn.error.any()):
+        return FLAT
+    profile = learn_profile(learn.predicted, learn.error, learn.weight)
+    return FLAT if _is_beaten(profile, others) else profile
+
+
+def _is_beaten(profile: ErrorProfile, rows: Outcomes) -> bool:
+    """Tell whether a constant range does better. It does where errors take two values, between which medians jump."""
+    excess = _interval_scores(profile, rows) - _interval_scores(FLAT, rows)
+    # On a scale of 1, the squares neither overflow nor vanish.
+    excess /= np.abs(excess).max() or 1
+    mean = np.average(excess, weights=rows.weight)
+    variance = np.average((excess - mean) ** 2, weights=rows.weight)
+    return bool(mean > BEATEN * np.sqrt(variance / _effective_rows(rows.weight)))
+
+
+def _interval_scores(profile: ErrorProfile, rows: Outcomes) -> Array:
+    """Give each range's width, plus a penalty for a row outside it (Gneiting and Raftery, 2007)."""
+    middle, width = profile.at(rows.predicted)
+    scores = (rows.error - middle) / width
+    low, high = _conformal_ends(scores, rows.weight)
+    penalised: Array = width * (high - low + np.abs(scores - scores.clip(low, high)) / TAIL)
+    return penalised
+
+
+def _effective_rows(weight: Array) -> float:
+    share = weight / weight.sum()
+    return float(1 / (share @ share))
+
+
 def _conformal_ends(scores: Array, weight: Array) -> tuple[float, float]:
-    rows = weight.sum() ** 2 / (weight @ weight)
+    rows = _effective_rows(weight)
     # A new row is one more among the calibration rows, which moves the quantiles outwards.
-    rank = np.floor(round(TAIL * (rows + 1), 9))
+    rank = np.floor(round(TAIL * (rows + 1), 6))
     low, high = quantile(scores, weight, np.array([rank - 0.5, rows - rank + 0.5]) / rows)
     return float(low), float(high)
 
 
-def _fans_out(predicted: Array, error: Array) -> bool:
-    size = np.sqrt(np.abs(error - np.median(error)))
-    if not (np.ptp(size) and np.ptp(predicted)):
-        return False
-    # On a scale of 1, the variance of the predictions neither overflows nor vanishes.
-    return bool(abs(np.corrcoef(predicted / np.ptp(predicted), size)[0, 1]) * len(size) ** 0.5 > PLAIN_FAN)
-
-
-def _profile(predicted: Array, error: Array, weight: Array) -> ErrorProfile:
-    bands = int(np.clip(BAND_GROWTH * np.sqrt(len(error) / BAND_ROWS), 2, MOST_BANDS))
-    edges = np.unique(np.quantile(predicted, np.arange(1, bands) / bands))
-    band = np.searchsorted(edges, predicted, "left" if edges[0] == predicted.min() else "right")
-    members = [band == index for index in np.flatnonzero(np.bincount(band))]
-    knots, middles, widths, zeros = np.array([_band(predicted[m], error[m], weight[m]) for m in members]).T
-    sizes = np.array([inside.sum() for inside in members])
-    middles = _shrunk(middles, MIDDLE_NOISE * widths**2 / sizes, sizes)
-    widths = np.maximum(widths, NARROWEST_BAND * (np.average(widths, weights=sizes) or np.abs(error).mean()))
-    apart = knots - knots.mean()
-    slope = float(apart @ widths / (apart @ apart or 1))
-    return ErrorProfile(knots=knots, middles=middles, widths=widths, zeros=zeros, slope=slope)
-
-
-def _band(predicted: Array, error: Array, weight: Array) -> tuple[float, float, float, float]:
-    """Give a band's mean prediction, its errors' middle and width, and its share of zeros."""
-    low, middle, high = quantile(error, weight, np.array([TRIMMED, 0.5, 1 - TRIMMED]))
-    width = np.average(np.abs(error.clip(low, high) - middle), weights=weight)
-    return np.average(predicted, weights=weight), middle, width, np.average(error == -predicted, weights=weight)
-
-
-def _shrunk(middles: Array, noise: Array, sizes: Array) -> Array:
-    """Let each middle leave the common one only as far as it differs by more than its own noise."""
-    common = np.average(middles, weights=sizes)
-    apart = middles - common
-    shrunk: Array = common + apart * (1 - noise / np.maximum(apart**2, noise).clip(np.finfo(float).tiny))
-    return shrunk
-
-
-def ranges_at(learned: ConformalRange, at: Array, seen: Array, mape: float | None) -> list[Range]:
-    lows, highs = learned.around(at)
-    return [
-        Range(
-            at=predicted,
-            low=low,
-            high=high,
-            level=LEVEL,
-            mape_in_units=_in_units(mape, predicted),
-            extrapolated=not seen.min() <= predicted <= seen.max(),
-        )
-        for predicted, low, high in zip(at.tolist(), lows.tolist(), highs.tolist(), strict=True)
-    ]
-
-
-def _in_units(mape: float | None, predicted: float) -> float | None:
-    if mape is None:
-        return None
-    miss = abs(predicted) * mape / 100
-    return miss if np.isfinite(miss) else None
-
-
-def margin(sample: Sample, model: str, learned: ConformalRange) -> Margin:
-    predicted = sample.predicted(model)
-    typical = ranges_at(learned, quantile(predicted, sample.weight, TYPICAL), predicted, None)
-    widths = [each.high - each.low for each in typical]
-    return Margin(typical, widens=max(widths) > WIDENS * min(widths), later_coverage=_later_coverage(sample, model))
-
-
-def _later_coverage(sample: Sample, model: str) -> float | None:
-    """Give the share of the later rows that fall inside ranges made from the earlier ones."""
-    earlier = sample.first_half
-    if sample.ticks is None or min(earlier.sum(), (~earlier).sum()) < FEWEST_ROWS:
-        return None
-    low, high = learn_range(sample.where(earlier), model).around(sample.predicted(model)[~earlier])
-    actual = sample.actual[~earlier]
-    return float(np.average((low <= actual) & (actual <= high), weights=sample.weight[~earlier]))
+def _ends_in_band(scores: Array, weight: Array, common: tuple[float, float]) -> tuple[float, float]:
+    """Bring the share of the band beyond each common end towards a tail, as far as it is off by more than chance."""
+    if len(scores) < CHECKED_ROWS / 2:
+        return common
+    noise = FAILING**2 * TAIL * (1 - TAIL) / _effective_rows(weight)
+    beyond = np.array([np.average(side, weights=weight) for side in (scores < common[0], scores > common[1])])
+    trust = 1 - noise / np.maximum((beyond - TAIL) ** 2, noise)
+    if not trust.any():
+        return common
+    below, above = beyond + trust * (TAIL - beyond)
+    low, high = np.where(trust > 0, quantile(scores, weight, np.array([below, 1 - above])), common)
+    return float(low), float(high)

@@ -144,6 +144,10 @@ class Range:
     level: float
     mape_in_units: float | None = None
     extrapolated: bool = False
+    # The rows that it is for, as in "where region is North" or "elsewhere". None for all rows together.
+    label: str | None = None
+    # With weak segments: the range in each, and last in the other rows.
+    segments: list["Range"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -155,6 +159,16 @@ class Margin:
     # With time: the share of later rows inside ranges that were made from earlier rows.
     later_coverage: float | None = None
     reason: str | None = None
+    # Whether so many actual values lie exactly on an end, as counts do, that the ranges hold more than their level.
+    at_least: bool = False
+    # The limits of the actual values, which no range passes.
+    floor: float | None = None
+    cap: float | None = None
+    # With weak segments: the margin in each, and last in the other rows. A row belongs to the first that holds it.
+    segments: list["Margin"] = field(default_factory=list)
+    # Of such a margin: its rows in words, and as conditions on columns. The other rows have no condition.
+    label: str | None = None
+    where: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

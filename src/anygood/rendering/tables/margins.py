@@ -1,6 +1,6 @@
 """How far off a prediction may be: tolerances, ranges and a model's own intervals."""
 
-from anygood.formatting import Unit, cell, percent
+from anygood.formatting import Unit, capitalised, cell, percent
 from anygood.rendering.elements import Element, Text, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import MISSING, share, to_places, written
 from anygood.result import About, Estimate, ModelResult
@@ -25,7 +25,8 @@ def tolerances(model: ModelResult, about: About) -> list[Element]:
 
 def ranges(model: ModelResult, about: About) -> list[Element]:
     margin, unit = model.margin, Unit(about.unit)
-    shown = model.ranges or margin.typical
+    shown = [part for each in model.ranges for part in each.segments or [each]]
+    shown = shown or [each for part in margin.segments or [margin] for each in part.typical]
     if not shown:
         return [Text(margin.reason, quiet=True)] if margin.reason else []
     predictions, spans = [], []
@@ -33,14 +34,20 @@ def ranges(model: ModelResult, about: About) -> list[Element]:
         write = to_places(each.high - each.low, 2) if each.high > each.low else cell
         at = unit(each.at, TYPED_DIGITS) if model.ranges else unit.attach(write(each.at))
         predictions.append(f"{at} *" if each.extrapolated else at)
-        spans.append(f"{write(each.low)} to {write(each.high)}")
+        spans.append(f"{write(each.low)} to {write(each.high)}" if each.high > each.low else write(each.low))
     columns = [
         TextColumn("If it predicts", predictions, numeric=False),
         TextColumn(f"{percent(shown[0].level)} of actual values fall in", spans),
     ]
+    if margin.segments:
+        columns.insert(0, TextColumn("Rows", [capitalised(each.label or "") for each in shown], numeric=False))
     if all(each.mape_in_units is not None for each in shown):
         columns.append(TextColumn("MAPE there", [f"±{unit(each.mape_in_units or 0)}" for each in shown]))
     notes = []
+    if any(part.at_least for part in margin.segments or [margin]):
+        notes.append("Many actual values lie exactly on an end, so these ranges hold more than that.")
+    if sum(bool(part.where) for part in margin.segments) > 1:
+        notes.append("A row in two segments goes with the first.")
     if any(each.extrapolated for each in shown):
         notes.append("* Outside the predictions seen, so this range is untested.")
     if margin.later_coverage is not None:
