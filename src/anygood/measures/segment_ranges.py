@@ -71,15 +71,12 @@ def is_inside(rows: pl.DataFrame, where: Where) -> Array:
 
 def opened(rows: pl.DataFrame, where: Where) -> Where:
     """Drop each end that no row lies beyond, so that a new row past the highest seen stays with the highest."""
-    parts = []
-    for part in where:
-        column, kept = _column(rows, part["column"]), dict(part)
-        if "low" in part and not (column < part["low"]).any():
-            del kept["low"]
-        if "high" in part and not (column > part["high"]).any():
-            del kept["high"]
-        parts.append(kept)
-    return parts
+    return [_opened(_column(rows, part["column"]), part) if "low" in part else part for part in where]
+
+
+def _opened(column: pl.Series, part: dict[str, Any]) -> dict[str, Any]:
+    beyond = {"low": column < part["low"], "high": column > part["high"]}
+    return {"column": part["column"]} | {end: part[end] for end, rows in beyond.items() if rows.any()}
 
 
 def _column(rows: pl.DataFrame, name: str) -> pl.Series:
