@@ -294,6 +294,14 @@ def related_rows(w):
     w.columns["customer_id"] = customer
 
 
+@case(FAULTS)
+def capped(w):
+    """A twentieth of the actual values are held at a cap."""
+    actual = w.signal + w.noise
+    w.actual = actual.clip(max=np.quantile(actual, 0.95))
+    w.predicted = w.signal.clip(max=w.actual.max())
+
+
 # Faults that act on different things, so that each is as large as it is alone.
 PAIRS = [
     ("bias", "spread"),

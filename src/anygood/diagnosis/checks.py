@@ -7,6 +7,7 @@ from anygood.diagnosis import answers
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES
 from anygood.diagnosis.folding import Folded, fold
+from anygood.diagnosis.patterns.selection import MIN_SLICE_SHARE
 from anygood.diagnosis.rule import Rule, Sign, Skipped
 from anygood.diagnosis.skill import skill_of
 from anygood.diagnosis.verdict import verdict
@@ -25,7 +26,8 @@ class Diagnosis:
 def diagnose(evidence: Evidence, muted: Sequence[str], has_standard: bool) -> Diagnosis:
     """`has_standard` says that a cost, a tolerance or a gate tells what is accurate enough."""
     outcomes = {code: rule.run(evidence) for code, rule in RULES.items()}
-    folded = fold({code: outcome for code, outcome in outcomes.items() if isinstance(outcome, Sign)}, muted)
+    seen = {code: outcome for code, outcome in outcomes.items() if isinstance(outcome, Sign)}
+    folded = fold({code: sign for code, sign in seen.items() if not _is_negligible(RULES[code], sign)}, muted)
     signs, skill = folded.signs, skill_of(evidence)
     headroom = answers.room_to_improve(evidence, skill, signs)
     return Diagnosis(
@@ -39,6 +41,12 @@ def diagnose(evidence: Evidence, muted: Sequence[str], has_standard: bool) -> Di
         findings=[_finding(RULES[code], sign, evidence) for code, sign in signs.items()],
         checks=[_check(RULES[code], each, folded, muted) for code, each in outcomes.items() if code not in signs],
     )
+
+
+def _is_negligible(rule: Rule, sign: Sign) -> bool:
+    """A pattern can be plain among the small errors, and yet be no part of the whole worth mending."""
+    is_a_note = (sign.kind or rule.kind) == "flaw" and sign.severity == "info" and sign.remedy is None
+    return rule.pattern is not None and is_a_note and sign.share < MIN_SLICE_SHARE
 
 
 def _check(rule: Rule, outcome: Sign | Skipped | None, folded: Folded, muted: Sequence[str]) -> Check:

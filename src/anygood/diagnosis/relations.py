@@ -51,7 +51,7 @@ def find_relations(test: Sample, seek_time: bool, seek_group: bool) -> Relations
     time = _most_alike({name: _stretches(rows[name]) for name in dates}, errors, alpha)
     if series := series_labels(rows, [time] if time else roles.when, labels, test.total_rows):
         return Relations(time=time, series=series)
-    clusters = {name: _codes(rows[name]) for name in labels if rows[name].n_unique() >= FEWEST_LABELS}
+    clusters = {name: _codes(rows[name]) for name in labels if _has_many_labels(rows[name])}
     numbers = [name for name in clusters if rows[name].dtype == pl.Int64 and not says_key(name)]
     ranked = test.predicted(next(iter(roles.predicted))).argsort().argsort()
     measurements = [name for name in numbers if _is_smooth(clusters[name], [*errors, ranked])]
@@ -94,6 +94,12 @@ def _most_alike(clusters: dict[str, Array], errors: list[Array], alpha: float) -
     tests = [(*design_effect(codes, error), name) for name, codes in clusters.items() for error in errors]
     found = [(effect, name) for effect, chance, name in tests if effect >= MATERIAL_EFFECT and chance < alpha]
     return max(found)[1] if found else None
+
+
+def _has_many_labels(labels: pl.Series) -> bool:
+    """Where a few labels hold most rows, the others do not make up for it. Kish's count must be half of the least."""
+    rows = labels.unique_counts().to_numpy().astype(float)
+    return len(rows) >= FEWEST_LABELS and bool(rows.sum() ** 2 / (rows @ rows) >= FEWEST_LABELS / 2)
 
 
 def _codes(labels: pl.Series) -> Array:

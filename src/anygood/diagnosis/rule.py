@@ -64,7 +64,7 @@ class Sign:
         sign = replace(self, severity="warning" if warn or is_material(remedy.gain) else "info")
         if helps(remedy.gain):
             return replace(sign, remedy=remedy, next_step=remedy.text)
-        return sign if warn else replace(sign, next_step="Leave it: correcting it did not clearly help on other rows.")
+        return replace(sign, next_step=sign.next_step or "Leave it: correcting it did not clearly help on other rows.")
 
 
 @dataclass(frozen=True)

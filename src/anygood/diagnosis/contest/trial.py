@@ -101,7 +101,8 @@ class Trial:
         """Least squares gives the direction, and any other loss says how far to go."""
         if self.loss == SQUARED:
             return change
-        return change * np.clip(self.loss.best_move(self.pairs, self.sample.weight * fold.learn, change), 0, FURTHEST)
+        step = self.loss.best_move(self.pairs, self.sample.weight * fold.learn, change)
+        return change * min(max(step, 0), FURTHEST)
 
     def gain(self, change: Array) -> Estimate:
         """Give the share of the deciding metric that a change removes, on the rows that the folds score."""

@@ -65,7 +65,7 @@ def _biased(evidence: Evidence, effect: Effect, weak: WeakSlice) -> Sign:
     relative = f" ({percent(abs(weak.relative_bias))})" if weak.relative_bias else ""
     sign = Sign(
         text=f"Runs {evidence.direction(weak.bias)}{relative} where {weak.label}, {_extent(evidence, weak)}.",
-        next_step="Give these rows their own allowance in any total.",
+        next_step="Give these rows their own allowance in any total." if weak.total_is_off else "",
         data=asdict(weak),
         share=effect.share,
         headline=f"it runs too {'low' if weak.bias > 0 else 'high'} where {weak.label}",
