@@ -152,9 +152,13 @@ class Report:
 
     @property
     def ranges(self) -> pl.DataFrame:
-        """Where the actual value is likely to fall, for each prediction given with `at`."""
+        """Where the actual value is likely to fall, for each prediction given with `at`.
+
+        A weak segment has a row of its own, with a `label`, after the row for all.
+        """
+        rows = [{"model": row["model"], **each} for row in self._each("ranges") for each in (row, *row["segments"])]
         numbers = _floats("at low high level mape_in_units")
-        return _frame(self._each("ranges"), {"model": pl.String, **numbers, "extrapolated": pl.Boolean})
+        return _frame(rows, {"model": pl.String, **numbers, "extrapolated": pl.Boolean, "label": pl.String})
 
     @property
     def comparison(self) -> pl.DataFrame:

@@ -123,3 +123,11 @@ def test_wild_predictions_are_a_flaw_and_a_heavy_tail_a_trait():
     heavy, wild = anygood.check(actual=y + far, predicted=p), anygood.check(actual=y, predicted=p + far)
     assert (finding(heavy, "outliers").kind, heavy.verdict.level) == ("trait", "good")
     assert (finding(wild, "outliers").kind, wild.verdict.level) == ("flaw", "caution")
+
+
+@pytest.mark.parametrize(("offset", "level"), [(0.4, "good"), (1.5, "caution")])
+def test_each_series_own_offset_is_headroom_once_it_is_large(offset, level):
+    random, (day, shop) = np.random.default_rng(0), np.divmod(np.arange(3_000), 50)
+    p = random.normal(50, 10, 3_000)
+    rows = {"actual": random.normal(p + random.normal(0, offset, 50)[shop]), "predicted": p, "shop": shop, "day": day}
+    assert anygood.check(rows, time="day", group="shop", horizon=1).verdict.level == level

@@ -199,6 +199,7 @@ def test_what_a_later_release_adds_or_an_earlier_one_lacks_is_passed_over(line, 
 @pytest.mark.parametrize("name", ["forecast", "line", "hostile"])
 def test_no_text_of_a_file_becomes_markup(name, request, load):
     fixed = {"level", "severity", "status", "kind", "metric", "relation", "best", "ranking", "figure", "special_values"}
+    fixed |= {"question", "answer", "nearly_everywhere"}
 
     def marked(value):
         if isinstance(value, dict):

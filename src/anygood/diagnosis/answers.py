@@ -49,16 +49,16 @@ def room_to_improve(evidence: Evidence, skill: Skill, signs: dict[str, Sign]) ->
     if evidence.why_no_search or (gain := evidence.challenger.gain).value is None:
         return None
     flaws = [sign.remedy.gain for sign in signs.values() if sign.remedy and sign.severity != "info"]
-    best = max([gain, *flaws], key=lambda each: each.value or 0)
+    best = max([gain, *(sign.remedy.gain for sign in signs.values() if sign.remedy)], key=lambda each: each.value or 0)
     name = "cost" if evidence.loss.name == "cost" else evidence.loss.metric.in_sentence
     if (by_rule := _gain_of_rule(skill)) and (by_rule.value or 0) > (best.value or 0):
         return Headroom(_not_below_zero(by_rule), f"That rule has {with_interval(by_rule)} less {name}.")
     if evidence.challenger.wins or any(map(is_material, flaws)):
         text = f"A better model has {with_interval(best)} less {name}."
-    elif (gain.value or 0) < NO_GAIN:
+    elif (best.value or 0) < NO_GAIN:
         text = "A challenger did no better."
     else:
-        text = f"A challenger has only {with_interval(gain)} less {name}."
+        text = f"The best that was tried has only {with_interval(best)} less {name}."
     if evidence.challenger.only_recalibrates:
         text += " With no other columns, it could only recalibrate."
     elif not evidence.arena.rivals and evidence.scores.n < FEW_TO_LEARN and not evidence.challenger.wins:

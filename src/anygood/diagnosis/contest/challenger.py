@@ -22,6 +22,8 @@ from anygood.result import Estimate, Remedy
 
 # A challenger leans on a column that gives this share of what it changes.
 LEANING = 0.25
+# The series' own mean errors are large if they make up this share of the errors' variance.
+LARGE_OFFSETS = 1 / 3
 # Unbounded, a rival that all but equals the model could get a huge weight, and be wild on the one row where it differs.
 RIVAL_WEIGHT = (0, 1)
 # Few small trees stop short, so what they learn may count double.
@@ -84,10 +86,16 @@ class Challenger:
         return [*self.arena.columns, *([prediction] if prediction else [])]
 
     @cached_property
+    def _error_inputs(self) -> list[Column]:
+        """Series always differ a little, as the intervals allow. Their own offsets count only once they are large."""
+        series, error = self.arena.test.roles.group, self._trial.pairs.error
+        return [c for c in self._inputs if c.name not in series or _share_between(c, error) >= LARGE_OFFSETS]
+
+    @cached_property
     def _change(self) -> Array:
         predicted = self._trial.pairs.predicted
         terms = [(predicted, STRETCH), *((rival - predicted, RIVAL_WEIGHT) for rival in self.arena.rivals)]
-        if self._inputs and not self.arena.learned_enough:
+        if self._error_inputs and not self.arena.learned_enough:
             terms.append((self._learned_errors(), CORRECTION_WEIGHT))
         lines, bounds = (np.array(each) for each in zip(*terms, strict=True))
         return self._trial.blend(lines, bounds)
@@ -95,7 +103,7 @@ class Challenger:
     def _learned_errors(self) -> Array:
         """Predict each row's error from the other folds: by a line, and by trees from what that leaves."""
         trial, weight = self._trial, self.arena.test.weight
-        error, terms, inputs = trial.pairs.error, linear_terms(self._inputs), TreeInputs.of(self._inputs)
+        error, terms, inputs = trial.pairs.error, linear_terms(self._error_inputs), TreeInputs.of(self._error_inputs)
 
         def predict(fold: Fold) -> Array:
             line = Ridge.fit(terms[:, fold.learn], error[fold.learn], weight[fold.learn])
@@ -106,3 +114,10 @@ class Challenger:
             return by_line + inputs.learn_errors(error - fitted, weight, fold.learn, fold.score)
 
         return trial.held_out(predict)
+
+
+def _share_between(column: Column, error: Array) -> float:
+    """Give the share of the variance that lies between the levels, less what chance puts there (Kelley, 1935)."""
+    centred, filled = error - error.mean(), column.counts > 0
+    between = (np.bincount(column.codes, centred, column.bins)[filled] ** 2 / column.counts[filled]).sum()
+    return float(1 - (1 - between / (centred @ centred)) * (len(error) - 1) / max(len(error) - filled.sum(), 1))
