@@ -23,6 +23,7 @@ def fit(
     *,
     features: str | Sequence[str] | Sequence[Sequence[str]] | None = None,
     model: str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor] = "linear",
+    log: bool = False,
     test_size: float | None = None,
     seed: int = 42,
     split: Literal["random", "time", "group"] | None = None,

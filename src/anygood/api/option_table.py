@@ -38,7 +38,12 @@ CHECK = (
 )
 FIT = (
     Option("target", "COLUMN", "what to predict", VALUES),
-    Option("features", "A,B", "the columns to predict from; several sets are compared (default: all)", repeats=True),
+    Option(
+        "features",
+        "A,B",
+        "columns, and terms such as a*b or a^2; ... is all columns (the default); several sets are compared",
+        repeats=True,
+    ),
     Option(
         "model",
         "NAME",
@@ -46,6 +51,7 @@ FIT = (
         "Or a scikit-learn estimator, or a dict of names to models.",
         repeats=True,
     ),
+    Option("log", None, "fit the logarithm of the target, and score in its own units", convert=bool),
     Option("test_size", "SHARE", "the share of rows held out (default 0.3); 0 holds out none", convert=float),
     Option("seed", "N", "for the split and the models (default 42)", convert=int),
     Option("split", "KIND", "random, time or group (default: by the columns given)"),

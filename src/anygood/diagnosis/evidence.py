@@ -9,8 +9,9 @@ import polars as pl
 from anygood.arrays import Array
 from anygood.diagnosis.contest.arena import Arena, linear_terms
 from anygood.diagnosis.contest.challenger import Challenger
+from anygood.diagnosis.contest.holdout import Holdout
+from anygood.diagnosis.contest.refits import Refits
 from anygood.diagnosis.contest.simpler import Simpler, fit_simpler
-from anygood.diagnosis.contest.trial import Trial
 from anygood.diagnosis.gap import MATERIAL_GAP, TOO_LARGE, Gap, gap_between, why_no_gap
 from anygood.diagnosis.patterns.candidates import PatternForm
 from anygood.diagnosis.patterns.columns import Column
@@ -148,8 +149,12 @@ class Evidence:
         return self.space.sample.some(MOST_TRIED_ROWS)
 
     @cached_property
-    def trial(self) -> Trial:
-        return Trial(self.space.sample.where(self.tried_rows), self.model, self.loss)
+    def trial(self) -> Holdout:
+        return Holdout(self.space.sample.where(self.tried_rows), self.model, self.loss)
+
+    @cached_property
+    def refits(self) -> Refits:
+        return Refits(Holdout(self.test, self.model, self.loss), self.fit, self.training.refit)
 
     def terms_of(self, effect: Effect) -> list[Array]:
         """Give the terms from which a pattern is fitted afresh, for the tried rows."""

@@ -1,13 +1,15 @@
 """The models and feature sets that the user asked for, checked and named."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
+import polars as pl
+
 from anygood.errors import InputError
+from anygood.fitting.features import FeatureChoices, FeatureSet, written
 from anygood.fitting.learners import Learner, learner_for
 from anygood.formatting import listing
-from anygood.options import each
-from anygood.reading import find_column
 from anygood.roles import OWN, Roles
 
 # Each model has its own ladder and diagnosis, and a report can compare only so many.
@@ -16,58 +18,46 @@ MAX_MODELS = 20
 MAX_NAMES_IN_LABEL = 4
 
 
-def feature_sets(features: Any, roles: Roles, columns: list[str], held_out: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """Read "a,b", a list of names, or a list of such sets."""
-    if features is None:
-        default = tuple(name for name in roles.features if name not in held_out)
-        if not default:
-            raise InputError(
-                f"There is no column to predict {roles.actual!r} from. Add one, or name it with --features."
-            )
-        return [default]
-    columns = [name for name in columns if not name.startswith(OWN)]
-    items = each(features, lambda item: item)
-    several = any(len(_column_names(item, columns)) > 1 or isinstance(item, list | tuple) for item in items)
-    sets = [tuple(dict.fromkeys(_column_names(item, columns))) for item in (items if several else [items])]
-    for chosen in sets:
-        _check_set(chosen, roles, held_out)
-    return list(dict.fromkeys(sets))
+def feature_choices(frame: pl.DataFrame, roles: Roles, held_out: tuple[str, ...]) -> FeatureChoices:
+    columns = [name for name in frame.columns if not name.startswith(OWN)]
+    return FeatureChoices(
+        actual=roles.actual,
+        columns=columns,
+        labels=frozenset(name for name, kind in frame.schema.items() if kind == pl.String or name in roles.group),
+        defaults=tuple(name for name in roles.features if name not in held_out),
+        held_out=held_out,
+    )
 
 
-def _column_names(item: Any, columns: list[str]) -> list[str]:
-    if not isinstance(item, str) and hasattr(item, "__iter__"):
-        return [name for part in item for name in _column_names(part, columns)]
-    # A column's own name may hold a comma.
-    parts = [str(item)] if str(item) in columns else [part.strip() for part in str(item).split(",")]
-    return [find_column(part, columns) for part in parts if part]
-
-
-def _check_set(chosen: tuple[str, ...], roles: Roles, held_out: tuple[str, ...]) -> None:
-    if not chosen:
-        raise InputError("--features names no column. Give names such as a,b, or leave it out to use them all.")
-    if roles.actual in chosen:
-        raise InputError(f"{roles.actual!r} is the target, so it cannot be among the --features.")
-    for name in chosen:
-        if name in held_out:
-            raise InputError(f"Whole groups of {name!r} are held out, so it cannot be a feature. Use --split random.")
-
-
-def candidates(model: Any, sets: list[tuple[str, ...]]) -> dict[str, Learner]:
+def candidates(model: Any, sets: list[FeatureSet], log: Any, for_mean: bool) -> dict[str, Learner]:
     """Pair every model with every feature set."""
+    if log not in (True, False):
+        raise InputError(f"log takes True or False, not {log!r}.")
     models = _named(model)
     if not 1 <= len(models) * len(sets) <= MAX_MODELS:
         raise InputError(f"Give 1 to {MAX_MODELS} models, counting each feature set, not {len(models) * len(sets)}.")
-    labels = [_label(names) for names in sets]
+    labels = [_label(chosen.names) for chosen in sets]
     if len(set(labels)) < len(labels):
         labels = [f"set {place}" for place in range(1, len(sets) + 1)]
-    return {
-        f"{name} ({label})" if len(sets) > 1 else name: learner_for(given, features)
+    learners = {
+        f"{name} ({label})" if len(sets) > 1 else name: _learner(given, chosen)
         for name, given in models.items()
-        for label, features in zip(labels, sets, strict=True)
+        for label, chosen in zip(labels, sets, strict=True)
     }
+    return {name: replace(learner, log=bool(log), for_mean=for_mean) for name, learner in learners.items()}
 
 
-def _label(names: tuple[str, ...]) -> str:
+def _learner(model: Any, chosen: FeatureSet) -> Learner:
+    learner = learner_for(model, chosen.columns)
+    if chosen.products and learner.kind == "estimator":
+        raise InputError(
+            f"Only least squares takes a term such as {written(chosen.products[0])}, and {learner.name} takes "
+            "columns. Add the term to the table, or use --model linear."
+        )
+    return learner if learner.kind == "boosting" else replace(learner, products=chosen.products)
+
+
+def _label(names: list[str]) -> str:
     return ", ".join(names) if len(names) <= MAX_NAMES_IN_LABEL else listing(names, MAX_NAMES_IN_LABEL - 1)
 
 

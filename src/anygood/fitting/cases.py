@@ -75,6 +75,8 @@ class Cases:
 
     source: ColumnCache
     rows: Index
+    # Whether the target is taken as its logarithm.
+    logged: bool = False
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -90,7 +92,8 @@ class Cases:
 
     @cached_property
     def actual(self) -> Floats:
-        return self.numbers(self.source.roles.actual)
+        actual = self.numbers(self.source.roles.actual)
+        return np.log(actual) if self.logged else actual
 
     @cached_property
     def weight(self) -> Floats:

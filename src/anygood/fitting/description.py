@@ -1,5 +1,6 @@
 """A fitted model in words: what it is, its equation, and what became of awkward columns."""
 
+import itertools
 import math
 from dataclasses import dataclass, replace
 
@@ -9,8 +10,10 @@ import polars as pl
 from anygood.fitting.cases import Cases, Floats
 from anygood.fitting.encoding import MAX_LEVELS, UNSEEN, Encoding, Number
 from anygood.fitting.estimators import Estimated, is_flexible, linear_weights
+from anygood.fitting.features import written
 from anygood.fitting.learners import Engine, Learner
 from anygood.fitting.least_squares import LeastSquares
+from anygood.fitting.logarithm import Logged, PlainEngine, plain
 from anygood.formatting import count, listing, number
 from anygood.result import Fit
 from anygood.roles import OWN, Roles
@@ -35,28 +38,47 @@ class LinearForm:
 
     names: list[str]
     weights: Floats
-    # The largest size in the training rows of each term that is made of numbers.
+    # For each term after the intercept: the largest size of its numbers in the training rows, or 0 if it has none.
     extents: list[float]
+    first_indicator: int
     collinear: tuple[int, ...] = ()
 
+    @property
+    def in_range(self) -> bool:
+        """The square of a column near 1e-200 or 1e200 needs a coefficient that floating point does not have."""
+        return bool(np.isfinite(self.weights).all() and np.isfinite(self.extents).all())
 
-def describe(learner: Learner, engine: Engine, train: Cases) -> Fit:
+
+def describe(learner: Learner, fitted: Engine, train: Cases) -> Fit:
+    engine, target = plain(fitted), train.source.roles.actual
     unused = {column for column, _ in engine.encoding.left_out}
     features = [name for name in learner.features if name not in unused]
-    description = f"{_what(learner, engine)} on {listing(features)}"
+    products = [written(term) for term in learner.products if unused.isdisjoint(term)]
+    what = _what(learner, engine) + (f" of log({target})" if learner.log else "")
+    description = f"{what} on {listing(features)}" + (f", with {listing(products)}" if products else "")
     fit = Fit(features=features, description=description, flexible=_flexible(engine, train))
     if (form := _linear_form(engine)) is None:
         return fit
-    target = train.source.roles.actual
+    if not form.in_range:
+        return replace(fit, notes=["No equation: a coefficient is too large or small to write. Rescale the columns."])
     kept = [place for place, weight in enumerate(form.weights) if place not in form.collinear or weight]
-    fit = with_equation(fit, target, [form.names[place] for place in kept], form.weights[kept], _digits(form, train))
+    digits = _digits(form, replace(train, logged=learner.log))
+    fit = with_equation(fit, target, [form.names[place] for place in kept], form.weights[kept], digits)
+    if isinstance(fitted, Logged):
+        fit = _as_exponential(fit, target, fitted.factor, digits)
     if learner.degree > 1:
         return fit
-    sentences = _readings(engine.encoding, form.weights[1:], target, train.source.frame)
-    return replace(fit, readings=[sentences[place - 1] for place in kept[1:]])
+    readings = _readings(learner, engine.encoding, form, train)
+    return replace(fit, readings=[readings[place] for place in kept if place in readings])
 
 
-def _what(learner: Learner, engine: Engine) -> str:
+def _as_exponential(fit: Fit, target: str, factor: float, digits: int) -> Fit:
+    terms = (fit.equation or "").removeprefix(f"{target} = ")
+    smearing = "" if factor == 1 else f"{number(factor, digits)} × "
+    return replace(fit, equation=f"{target} = {smearing}exp({terms})")
+
+
+def _what(learner: Learner, engine: PlainEngine) -> str:
     if isinstance(engine, Estimated):
         return "gradient-boosted trees" if learner.kind == "boosting" else learner.name
     if engine.penalty:
@@ -64,26 +86,31 @@ def _what(learner: Learner, engine: Engine) -> str:
     return f"polynomial of degree {learner.degree}" if learner.degree > 1 else "linear regression"
 
 
-def _flexible(engine: Engine, train: Cases) -> bool:
+def _flexible(engine: PlainEngine, train: Cases) -> bool:
     if isinstance(engine, Estimated):
         return is_flexible(engine.estimator)
     return (len(engine.basis) - len(engine.collinear)) * RIGID_ROWS_PER_TERM > len(train)
 
 
-def _linear_form(engine: Engine) -> LinearForm | None:
+def _linear_form(engine: PlainEngine) -> LinearForm | None:
     encoding = engine.encoding
     extents = np.array([max(-part.low, part.high) for part in encoding.numbers])
     if isinstance(engine, LeastSquares):
         return LinearForm(
             names=engine.basis.names,
             weights=engine.basis.in_own_units(engine.weights),
-            extents=[math.prod(extents[place] ** power for place, power in term) for term in engine.basis.terms[1:]],
+            extents=[
+                math.prod(extents[place] ** power for place, power in term) if term else 0.0
+                for term in engine.basis.monomials[1:]
+            ],
+            first_indicator=len(engine.basis.terms),
             collinear=engine.collinear,
         )
     if (weights := linear_weights(engine.estimator)) is None:
         return None
     names = ["intercept", *(part.name for part in encoding.numbers), *encoding.indicator_names]
-    return LinearForm(names=names, weights=weights, extents=extents.tolist())
+    sizes = [*extents.tolist(), *(0.0 for _ in encoding.indicator_names)]
+    return LinearForm(names=names, weights=weights, extents=sizes, first_indicator=1 + len(extents))
 
 
 def _digits(form: LinearForm, train: Cases) -> int:
@@ -111,17 +138,30 @@ def with_equation(fit: Fit, target: str, names: list[str], weights: Floats, digi
     return replace(fit, coefficients=coefficients, equation=" ".join([target, "=", intercept, *terms]))
 
 
-def _readings(encoding: Encoding, slopes: Floats, target: str, frame: pl.DataFrame) -> list[str]:
-    changes = [_change(part, frame[part.column].dtype) for part in encoding.numbers]
+def _readings(learner: Learner, encoding: Encoding, form: LinearForm, train: Cases) -> dict[int, str]:
+    """Read each coefficient, by its place. A column in a product or power has no one slope, and so no reading."""
+    frame, target = train.source.frame, train.source.roles.actual
+    changes = {
+        place: (part.column, *_change(part, frame[part.column].dtype)) for place, part in enumerate(encoding.numbers, 1)
+    }
+    places = itertools.count(form.first_indicator)
     for category in encoding.categories:
         subject = f"the {category.part} of {category.column}" if category.part else category.column
         first, *others = category.levels
-        changes += [(1.0, f"where {subject} is {level} than where it is {first}") for level in others]
+        for level in others:
+            changes[next(places)] = (category.column, 1.0, f"where {subject} is {level} than where it is {first}")
     rest = ", with the other columns the same" if len(encoding.numbers) + len(encoding.categories) > 1 else ""
-    return [
-        f"Predicted {target} is {number(abs(slope * step))} {'lower' if slope < 0 else 'higher'} {change}{rest}."
-        for (step, change), slope in zip(changes, slopes, strict=True)
-    ]
+    in_products = {name for term in learner.products for name in term}
+    return {
+        place: f"Predicted {target} is {_effect(form.weights[place] * step, learner.log)} {change}{rest}."
+        for place, (column, step, change) in changes.items()
+        if column not in in_products
+    }
+
+
+def _effect(size: float, in_logarithms: bool) -> str:
+    amount = f"{number(abs(100 * np.expm1(size)))}%" if in_logarithms else number(abs(size))
+    return f"{amount} {'lower' if size < 0 else 'higher'}"
 
 
 def _change(part: Number, kind: pl.DataType) -> tuple[float, str]:
@@ -145,7 +185,7 @@ def identifier_notes(frame: pl.DataFrame, roles: Roles) -> list[str]:
     return [f"Left out as {'identifiers' if len(names) > 1 else 'an identifier'}: {listing(names)}."]
 
 
-def column_notes(engines: list[Engine], used: Cases) -> list[str]:
+def column_notes(engines: list[PlainEngine], used: Cases) -> list[str]:
     """Say which columns were left out, filled in or held labels that training never saw."""
     filling = [engine for engine in engines if isinstance(engine, LeastSquares) or engine.fills]
     numbers = [part for engine in filling for part in engine.encoding.numbers]
@@ -162,7 +202,7 @@ def column_notes(engines: list[Engine], used: Cases) -> list[str]:
     return notes
 
 
-def _left_out_notes(engines: list[Engine]) -> list[str]:
+def _left_out_notes(engines: list[PlainEngine]) -> list[str]:
     reasons: dict[str, str] = {}
     for engine in engines:
         reasons |= {name: f"{why} in the training rows" for name, why in engine.encoding.left_out}

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from anygood.fitting.learners import MAX_DEGREE, Learner
+from anygood.fitting.features import MAX_DEGREE
+from anygood.fitting.learners import Learner
 from anygood.fitting.trial import FOLDS, Trial, Validation
 from anygood.formatting import listing, number, percent
 from anygood.measures.distributions import t_limit
@@ -45,12 +46,12 @@ class Rival:
     richer: bool
 
 
-def with_ladder(fit: Fit, name: str, asked: Learner, learner: Learner, trial: Trial) -> Fit:
-    """Add the ladder and the learning curve of `learner`, which is what `asked` came to."""
+def with_ladder(fit: Fit, name: str, asked: Learner, learner: Learner, trial: Trial) -> tuple[Fit, Learner | None]:
+    """Add the ladder and the learning curve of `learner`, which is what `asked` came to. Give any better rung too."""
     own = trial.validate(learner) if len(trial.cases) >= MIN_ROWS else None
     if own is None:
         reason = trial.failures.get(learner, "the training rows are too few to validate on.")
-        return replace(fit, notes=[*fit.notes, f"No complexity ladder or learning curve: {reason}"])
+        return replace(fit, notes=[*fit.notes, f"No complexity ladder or learning curve: {reason}"]), None
     others = [BASELINE, *(trial.contenders(asked) if asked.kind == "auto" else _neighbours(learner, trial))]
     rivals = _rivals([other for other in others if other != learner], name, own, trial)
     ahead = _clearly_ahead(rivals, own, trial)
@@ -61,13 +62,14 @@ def with_ladder(fit: Fit, name: str, asked: Learner, learner: Learner, trial: Tr
         fit = replace(fit, better_rung=best.label, better_is_richer=best.richer)
     short = learner.costly or len(trial.cases) * len(fit.coefficients or ()) ** 2 > LARGE_FIT
     curve, advice = _learning_curve(learner, trial, short)
-    return replace(
+    fit = replace(
         fit,
         ladder=_simplest_first(rivals, name, own, trial),
         ladder_text=_ladder_text(rivals, best, name, own),
         learning_curve=curve,
         learning_text=advice,
     )
+    return fit, best.learner if best and telling else None
 
 
 def _rivals(others: list[Learner], name: str, own: Validation, trial: Trial) -> list[Rival]:
@@ -98,7 +100,10 @@ def _simplest_first(rivals: list[Rival], name: str, own: Validation, trial: Tria
 def _ladder_text(rivals: list[Rival], best: Rival | None, name: str, own: Validation) -> str:
     if best is None:
         labels = listing(rival.label for rival in rivals)
-        return f"Of the others tried inside the training rows ({labels}), none clearly beats {name}."
+        return (
+            f"Inside the training rows, {labels} did not clearly beat {name}. "
+            "That leaves other terms and models open, which the challenger and the findings try."
+        )
     return (
         f"Inside the training rows, {best.label} has a validation RMSE of {number(best.record.rmse)} "
         f"against {number(own.rmse)} for {name}: {percent(1 - best.record.rmse / own.rmse)} less."
@@ -107,13 +112,13 @@ def _ladder_text(rivals: list[Rival], best: Rival | None, name: str, own: Valida
 
 def _neighbours(learner: Learner, trial: Trial) -> list[Learner]:
     """List the linear model, and each richer polynomial that the budget allows and that adds terms."""
-    found = [Learner("poly", learner.features)]
+    found = [learner.as_kind("poly")]
     terms = trial.affords(found[0])
     if not terms:
         # Least squares with few rows for each term is no fair yardstick.
-        return [Learner("ridge", learner.features)]
+        return [learner.as_kind("ridge")]
     for degree in sorted({2, min(learner.degree + 1, MAX_DEGREE)}):
-        richer = Learner("poly", learner.features, degree)
+        richer = learner.as_kind("poly", degree)
         if not (more := trial.affords(richer)) and degree == 2:
             richer = replace(richer, kind="squares")
             more = trial.affords(richer)
@@ -188,5 +193,5 @@ def _outlook(half: Validation, full: Validation, trial: Trial) -> str:
     # The gain, and one standard error more.
     hopeful_gain = 1 - full.rmse / half.rmse + trial.standard_error(full.cases, saved) / 2
     if hopeful_gain < MATERIAL_GAIN and len(trial.block_sums(full.cases, saved)) >= MIN_BLOCKS:
-        return "More rows of the same kind are unlikely to help much"
+        return "More rows of the same kind are unlikely to help this model much"
     return "It is unclear whether more rows would help"

@@ -12,20 +12,22 @@ from anygood.fitting.basis import learn_basis
 from anygood.fitting.cases import Cases, Floats, every_row
 from anygood.fitting.encoding import learn_encoding
 from anygood.fitting.estimators import Estimated, fit_boosting, fit_estimator
+from anygood.fitting.features import MAX_DEGREE
 from anygood.fitting.given import GivenRows, new_rows
-from anygood.fitting.least_squares import LeastSquares, fit_least_squares
+from anygood.fitting.least_squares import fit_least_squares
+from anygood.fitting.logarithm import Logged, PlainEngine, fit_logged, plain
 from anygood.fitting.regressors import check_regressor
+from anygood.forks import claim_polars
 from anygood.formatting import listing
 from anygood.options import suggestion
 from anygood.reading import read_frame
 from anygood.result import Fit
 from anygood.roles import Roles
+from anygood.training import Product
 
-# Past this, the plain powers of the written equation cancel in more digits than floating point has.
-MAX_DEGREE = 20
 LearnerKind = Literal["baseline", "poly", "squares", "ridge", "boosting", "auto", "estimator"]
 NAMED: dict[str, LearnerKind] = {"linear": "poly", "ridge": "ridge", "boosting": "boosting", "auto": "auto"}
-Engine = LeastSquares | Estimated
+Engine = PlainEngine | Logged
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ class Learner:
     estimator: Any = field(default=None, compare=False)
     # An estimator need not be hashable, so its identity stands for it.
     estimator_id: int = 0
+    # Terms that least squares takes besides the features.
+    products: tuple[Product, ...] = ()
+    # Whether it fits the target's logarithm, and whether it would then aim at the mean and not the median.
+    log: bool = False
+    for_mean: bool = True
 
     @property
     def name(self) -> str:
@@ -51,13 +58,23 @@ class Learner:
     def costly(self) -> bool:
         return self.kind in ("boosting", "auto", "estimator")
 
+    def as_kind(self, kind: LearnerKind, degree: int = 1) -> "Learner":
+        """Give another kind of model of the same features and target. Trees find products for themselves."""
+        products = () if kind == "boosting" else self.products
+        return replace(self, kind=kind, degree=degree, products=products, estimator=None, estimator_id=0)
+
     def fit(self, cases: Cases, seed: int) -> Engine:
+        if self.log:
+            return fit_logged(cases, lambda logged: self._fit_plain(logged, seed), self.for_mean)
+        return self._fit_plain(cases, seed)
+
+    def _fit_plain(self, cases: Cases, seed: int) -> PlainEngine:
         if self.kind == "estimator":
             return fit_estimator(cases, self.features, self.estimator, seed)
         encoding = learn_encoding(cases, self.features)
         if self.kind == "boosting" and encoding.columns:
             return fit_boosting(cases, self.features, encoding, seed)
-        basis = learn_basis(cases, encoding, self.degree, products=self.kind != "squares")
+        basis = learn_basis(cases, encoding, self.degree, products=self.kind != "squares", extra=self.products)
         return fit_least_squares(cases, basis, ridge=self.kind == "ridge")
 
 
@@ -95,17 +112,19 @@ class Model:
     @property
     def estimator(self) -> Any:
         """The fitted scikit-learn estimator, or None for least squares."""
-        return self.engine.estimator if isinstance(self.engine, Estimated) else None
+        engine = plain(self.engine)
+        return engine.estimator if isinstance(engine, Estimated) else None
 
     def predict(self, data: Any) -> Floats:
         """Predict new rows, given in any form that `anygood.fit` takes. An array has the columns of `features`."""
+        claim_polars()
         if isinstance(data, np.ndarray) and data.dtype.names is None:
             if data.ndim != 2 or data.shape[1] != len(self.features):
                 raise InputError(
                     f"The array has shape {data.shape}. Give one column each for {listing(self.features)}."
                 )
             data = dict(zip(self.features, data.T, strict=True))
-        if isinstance(self.engine, Estimated) and self.engine.template is not None:
+        if isinstance(engine := plain(self.engine), Estimated) and engine.template is not None:
             return self.predict_given(new_rows(data, self.schema))
         return self.predict_given(GivenRows(read_frame(data, like=self.schema)))
 

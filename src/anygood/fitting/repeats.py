@@ -38,6 +38,8 @@ SLIGHT_PENALTY = 1e-12
 
 def repeated_splits(learner: Learner, fitted: Engine, predicted: Floats, plan: SplitPlan) -> RepeatedSplits | str:
     """Place this split among others, or say why not."""
+    if learner.log:
+        return "that is not done with --log, and --cv shows how the scores vary"
     if not isinstance(fitted, LeastSquares):
         return "this model is costly to refit, and --cv shows how its scores vary"
     train, test, cases = plan.train, plan.test, plan.used

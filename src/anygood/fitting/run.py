@@ -1,27 +1,27 @@
 """Split a table, fit the models, and hand over their predictions."""
 
 from collections import Counter
-from collections.abc import Collection
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
-from importlib import import_module
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from anygood.errors import InputError
-from anygood.fitting.candidates import candidates, feature_sets
+from anygood.fitting.candidates import candidates, feature_choices
 from anygood.fitting.cases import Cases, Floats, Index, every_row, joined
 from anygood.fitting.description import column_notes, describe, identifier_notes
 from anygood.fitting.given import GivenRows
+from anygood.fitting.identifiers import repeated_identifiers, worse_when_held_out
 from anygood.fitting.ladder import with_ladder
 from anygood.fitting.learners import Engine, Learner, Model
 from anygood.fitting.least_squares import LeastSquares
+from anygood.fitting.logarithm import plain
+from anygood.fitting.refit import Refitter
 from anygood.fitting.repeats import repeated_splits
 from anygood.fitting.split_plan import SEED, SplitPlan, plan_split
 from anygood.fitting.splits import Partition
+from anygood.fitting.threads import thread_limit
 from anygood.fitting.trial import LossFunction, Trial, row_losses
 from anygood.formatting import count, listing
 from anygood.progress import progress
@@ -30,8 +30,6 @@ from anygood.roles import LAST_FOLD, OWN, SPLIT, Roles
 from anygood.training import Training
 
 FOLD_MEAN = OWN + "fold_mean"
-# Past this many rows, one fit is large enough to gain from threads.
-THREADED_ROWS = 500_000
 # The note on features names this many, and counts the others.
 MAX_NOTED_FEATURES = 12
 
@@ -52,6 +50,7 @@ class ModelOutcome:
     asked: Learner
     # The same, unless `auto` was asked for.
     learner: Learner
+    better_rung: Learner | None
     model: Model
     fit: Fit
     # For every row: by the final model, and by the model of the fold that tests the row, if there is one.
@@ -80,6 +79,9 @@ def fit_models(
     split: str | None = None,
     gap: int = 0,
     cv: Any = None,
+    log: bool = False,
+    for_mean: bool = True,
+    seek_identifiers: bool = True,
     loss: LossFunction | None = None,
     given: GivenRows | None = None,
 ) -> Predictions:
@@ -87,25 +89,43 @@ def fit_models(
 
     `loss` takes rows and their predictions and gives each row's cost. It replaces the squared error in choosing
     `best` and in `auto`. `given` holds the same rows untouched, for an estimator that takes the table.
+    `for_mean` says that the loss is least at the mean, to which a model of the logarithm is then scaled.
     """
     everything = every_row(frame, roles, given)
     plan = plan_split(everything, test_size=test_size, seed=seed, split=split, gap=gap, cv=cv)
-    held_out = roles.group if plan.scheme == "group" else ()
-    learners = candidates(model, feature_sets(features, roles, frame.columns, held_out))
+    choices = feature_choices(frame, roles, held_out=roles.group if plan.scheme == "group" else ())
+    sets = choices.read(features)
+    learners = candidates(model, sets, log, for_mean)
+    identifiers = repeated_identifiers(plan.train) if seek_identifiers and plan.kind == "random" else []
     # A wild polynomial may overflow. Its predictions are then infinite, and are counted as such.
-    with progress() as show, _threads(learners.values(), frame.height), np.errstate(over="ignore", invalid="ignore"):
+    with (
+        progress() as show,
+        thread_limit(learners.values(), frame.height),
+        np.errstate(over="ignore", invalid="ignore"),
+    ):
         costly = any(learner.costly for learner in learners.values())
         trial = Trial(
             train=plan.train, scheme=plan.scheme, seed=plan.seed, gap=plan.gap, costly=costly, loss=loss, show=show
         )
         outcomes = {name: _run(name, asked, everything, plan, trial) for name, asked in learners.items()}
         best, how_chosen = _best(outcomes, plan, trial)
+        held_out = {name: worse_when_held_out(own.learner, identifiers, trial) for name, own in outcomes.items()}
     notes = [plan.note, f"Features: {listing(outcomes[best].fit.features, MAX_NOTED_FEATURES)}."]
     notes += [f"{name} chose {own.learner.name}." for name, own in outcomes.items() if own.asked.kind == "auto"]
     notes += how_chosen
+    if any(chosen.products for chosen in sets) and any(own.learner.kind == "boosting" for own in outcomes.values()):
+        notes.append("Boosting was given the columns alone, since trees find products and curves for themselves.")
     if features is None:
         notes += identifier_notes(frame, roles)
-    notes += column_notes([outcome.model.engine for outcome in outcomes.values()], plan.used)
+    notes += column_notes([plain(outcome.model.engine) for outcome in outcomes.values()], plan.used)
+    refitter = Refitter(
+        plan=plan,
+        choices=choices,
+        learners={name: own.learner for name, own in outcomes.items()},
+        better_rungs={name: own.better_rung for name, own in outcomes.items() if own.better_rung},
+        one_model=len(learners) == len(sets) and all(asked.kind != "auto" for asked in learners.values()),
+        one_set=len(sets) == 1,
+    )
     training = Training(
         fits={name: outcome.fit for name, outcome in outcomes.items()},
         models={name: outcome.model for name, outcome in outcomes.items()},
@@ -114,19 +134,11 @@ def fit_models(
         cross_validated=bool(plan.folds),
         notes=notes,
         method=_method(plan, trial),
+        held_out={name: found for name, found in held_out.items() if found},
+        refit=refitter,
     )
     judged = _judged_roles(frame, roles, plan, outcomes)
     return Predictions(frame=_table(frame, judged, plan, outcomes), roles=judged, training=training)
-
-
-def _threads(learners: Collection[Learner], rows: int) -> AbstractContextManager[Any]:
-    """Keep many small fits on one thread. More gain little, and on a busy machine they wait for each other."""
-    if rows > THREADED_ROWS or any(learner.kind == "estimator" for learner in learners):
-        return nullcontext()
-    if any(learner.costly for learner in learners):
-        # A limit reaches only the libraries that are loaded.
-        import_module("sklearn.ensemble")
-    return cast(AbstractContextManager[Any], threadpool_limits(1))
 
 
 def _run(name: str, asked: Learner, everything: Cases, plan: SplitPlan, trial: Trial) -> ModelOutcome:
@@ -138,7 +150,7 @@ def _run(name: str, asked: Learner, everything: Cases, plan: SplitPlan, trial: T
     judged = final.copy()
     for fold in tested:
         judged[fold.rows] = fold.predicted
-    fit = with_ladder(replace(model.fit, folds=[fold.scores for fold in tested]), name, asked, learner, trial)
+    fit, rung = with_ladder(replace(model.fit, folds=[fold.scores for fold in tested]), name, asked, learner, trial)
     if asked.kind == "auto" and tested:
         choices = Counter(fold.learner.name for fold in tested)
         tally = listing(f"{choice} in {folds}" for choice, folds in choices.items())
@@ -149,7 +161,9 @@ def _run(name: str, asked: Learner, everything: Cases, plan: SplitPlan, trial: T
             fit = _with_note(fit, f"The split was not repeated: {repeats}.")
         else:
             fit = replace(fit, repeated_splits=repeats)
-    return ModelOutcome(asked=asked, learner=learner, model=model, fit=fit, final=final, judged=judged)
+    return ModelOutcome(
+        asked=asked, learner=learner, better_rung=rung, model=model, fit=fit, final=final, judged=judged
+    )
 
 
 def _with_note(fit: Fit, note: str) -> Fit:
@@ -180,7 +194,8 @@ def _cross_validate(name: str, asked: Learner, plan: SplitPlan, trial: Trial) ->
 
 def _sound_fit(learner: Learner, train: Cases, seed: int) -> Engine:
     engine = learner.fit(train, seed)
-    terms = len(engine.basis) if isinstance(engine, LeastSquares) and not engine.penalty else 0
+    inner = plain(engine)
+    terms = len(inner.basis) if isinstance(inner, LeastSquares) and not inner.penalty else 0
     if terms > len(train):
         way_out = "a lower degree" if learner.degree > 1 else "--model ridge"
         raise InputError(

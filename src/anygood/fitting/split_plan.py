@@ -11,14 +11,13 @@ from anygood.fitting.splits import MAX_FOLDS, Partition, Scheme, hold_out, k_fol
 from anygood.formatting import cell, count, listing
 from anygood.options import finite, one_of, whole
 from anygood.roles import SPLIT, Roles
+from anygood.tally.magnitudes import LARGEST, refuse_impossible_times
 from anygood.training import SplitKind
 
 TEST_SIZE = 0.3
 SEED = 42
 # NumPy's RandomState, which scikit-learn's splitters use, takes no larger seed.
 MAX_SEED = 2**32 - 1
-# Floating point ends at about 1e308, which must hold a sum of squares.
-LARGEST_TARGET = 1e150
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +59,8 @@ class SplitRequest:
 def plan_split(everything: Cases, *, test_size: Any, seed: Any, split: Any, gap: Any, cv: Any) -> SplitPlan:
     roles = everything.source.roles
     request = _request(roles, test_size=test_size, seed=seed, split=split, gap=gap, cv=cv)
-    cases = _usable(everything)
+    refuse_impossible_times(everything.source.frame, roles)
+    cases = usable(everything)
     if roles.split:
         return _by_column(cases, request)
     if cv is None:
@@ -158,7 +158,7 @@ def dated(cases: Cases) -> Cases:
     return cases[cases.source.periods[cases.rows] >= 0]
 
 
-def _usable(cases: Cases) -> Cases:
+def usable(cases: Cases) -> Cases:
     roles = cases.source.roles
     usable = ~np.isnan(cases.actual)
     if roles.weight:
@@ -168,8 +168,8 @@ def _usable(cases: Cases) -> Cases:
                 f"{roles.weight!r} has a negative weight, {np.nanmin(weight):g}. Weights must be 0 or more."
             )
         usable &= weight > 0
-    if (np.abs(cases.actual) > LARGEST_TARGET).any():
-        raise InputError(f"{roles.actual!r} holds values beyond {LARGEST_TARGET:g}, too large to square. Rescale it.")
+    if (np.abs(cases.actual) > LARGEST).any():
+        raise InputError(f"{roles.actual!r} holds values beyond {LARGEST:g}, too large to square. Rescale it.")
     if usable.sum() < 2:
         needs = f"a number in {roles.actual!r}" + (" and a weight above 0" if roles.weight else "")
         raise InputError(f"Fitting needs at least 2 rows with {needs}, and the table has {usable.sum()}.")

@@ -157,20 +157,20 @@ class Trial:
             encoding = learn_encoding(self.cases, learner.features)
             if len(encoding.numbers) > MAX_UNASKED_TERMS:
                 return 0
-            terms = len(learn_basis(self.cases, encoding, learner.degree, products=learner.kind != "squares"))
+            terms = len(learn_basis(self.cases, encoding, learner.degree, learner.kind != "squares", learner.products))
         except InputError:
             return 0
         return terms if terms <= min(MAX_UNASKED_TERMS, len(self.cases) / MIN_ROWS_PER_TERM) else 0
 
     def contenders(self, auto: Learner) -> list[Learner]:
         """List what `auto` chooses from, simplest first."""
-        linear, square = (Learner("poly", auto.features, degree) for degree in (1, 2))
+        linear, square = (auto.as_kind("poly", degree) for degree in (1, 2))
         terms = self.affords(linear)
         found = [linear] if terms else []
-        found.append(Learner("ridge", auto.features))
+        found.append(auto.as_kind("ridge"))
         if self.affords(square) > terms:
             found.append(square)
-        return [*found, Learner("boosting", auto.features)]
+        return [*found, auto.as_kind("boosting")]
 
     def settle(self, learner: Learner) -> Learner:
         """Replace `auto` with the simplest contender that is within a standard error of the best.

@@ -7,11 +7,12 @@ from typing import Any
 import polars as pl
 
 from anygood.errors import InputError
-from anygood.fitting import GivenRows, fit_models, given_rows, match_columns
+from anygood.fitting import GivenRows, fit_models, given_rows, match_columns, running_date
 from anygood.judging.training_loss import training_loss
+from anygood.metrics.deciding import cost_of
 from anygood.options import Options
 from anygood.reading import Input, MemoryTable
-from anygood.roles import OWN
+from anygood.roles import OWN, Roles
 from anygood.training import Training
 
 
@@ -20,8 +21,26 @@ def with_trained(given: Input, options: Options, how: dict[str, Any], data: Any)
     table = given.table.in_memory()
     has_estimator = any(hasattr(each, "predict") for each in _listed(how.get("model")))
     rows = given_rows(data, given.table, table) if has_estimator else None
-    made = fit_models(table.frame, given.roles, loss=training_loss(given.roles, options), given=rows, **how)
-    return Input(table.holding(made.frame), made.roles), made.training
+    found_time = running_date(table.frame, given.roles) if _split_is_open(given.roles, options, how) else None
+    roles = replace(given.roles, time=(found_time,)) if found_time else given.roles
+    cost = cost_of(roles, options.cost_shape)
+    made = fit_models(
+        table.frame,
+        roles,
+        loss=training_loss(roles, options),
+        for_mean=cost is None or cost.shape == "quadratic",
+        seek_identifiers=options.columns.group is None,
+        given=rows,
+        **how,
+    )
+    return Input(table.holding(made.frame), made.roles), replace(made.training, found_time=found_time)
+
+
+def _split_is_open(roles: Roles, options: Options, how: dict[str, Any]) -> bool:
+    """Whether the user has left it to the data to say if time matters."""
+    if roles.time or roles.split or options.columns.time is not None:
+        return False
+    return how.get("split") in (None, "time") and how.get("test_size") != 0 and not hasattr(how.get("cv"), "split")
 
 
 def with_fitted(given: Input, model: Any, data: Any, train: Any) -> tuple[Input, Training]:

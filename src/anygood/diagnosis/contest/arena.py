@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.diagnosis.contest.holdout import lots
 from anygood.diagnosis.contest.ridge import Ridge
 from anygood.diagnosis.contest.trees import TreeInputs, why_no_trees
-from anygood.diagnosis.contest.trial import lots
 from anygood.diagnosis.patterns.columns import MAX_LEVELS, Column, design
 from anygood.diagnosis.patterns.search_space import SearchSpace, describing
 from anygood.measures.sample import Sample

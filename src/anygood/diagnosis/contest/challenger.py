@@ -13,10 +13,10 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.diagnosis.contest.arena import FEWEST_FOR_TREES, Arena, can_grow_trees, linear_terms
+from anygood.diagnosis.contest.holdout import FoldMasks, Holdout
 from anygood.diagnosis.contest.remedies import MATERIAL_GAIN, remedy
 from anygood.diagnosis.contest.ridge import Ridge
 from anygood.diagnosis.contest.trees import TreeInputs
-from anygood.diagnosis.contest.trial import Fold, Trial
 from anygood.diagnosis.patterns.columns import Column
 from anygood.result import Estimate, Remedy
 
@@ -77,8 +77,8 @@ class Challenger:
         return columns[leading].name if importances[leading] > LEANING * importances.sum() else None
 
     @cached_property
-    def _trial(self) -> Trial:
-        return Trial(self.arena.test, self.model, self.arena.loss)
+    def _trial(self) -> Holdout:
+        return Holdout(self.arena.test, self.model, self.arena.loss)
 
     @cached_property
     def _inputs(self) -> list[Column]:
@@ -105,7 +105,7 @@ class Challenger:
         trial, weight = self._trial, self.arena.test.weight
         error, terms, inputs = trial.pairs.error, linear_terms(self._error_inputs), TreeInputs.of(self._error_inputs)
 
-        def predict(fold: Fold) -> Array:
+        def predict(fold: FoldMasks) -> Array:
             line = Ridge.fit(terms[:, fold.learn], error[fold.learn], weight[fold.learn])
             fitted = line.predict(terms)
             by_line: Array = fitted[fold.score] - line.mean

@@ -3,7 +3,7 @@
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.diagnosis.contest.trial import Fold, Trial
+from anygood.diagnosis.contest.holdout import FoldMasks, Holdout
 from anygood.formatting import Unit, percent
 from anygood.measures.fix import best_move
 from anygood.measures.intervals import NORMAL_LIMIT
@@ -50,11 +50,11 @@ def remedy(action: str, gain: Estimate, loss: Loss) -> Remedy:
     return Remedy(text=f"{action} cuts {metric} by {with_interval(gain)}.", gain=gain)
 
 
-def moving(trial: Trial, unit: Unit, inside: Array | None = None) -> Remedy:
+def moving(trial: Holdout, unit: Unit, inside: Array | None = None) -> Remedy:
     """Shift or scale all predictions, or those of some rows."""
     pairs, weight = trial.pairs, trial.sample.weight * (True if inside is None else inside)
 
-    def change_for(fold: Fold) -> Array:
+    def change_for(fold: FoldMasks) -> Array:
         if not (weight * fold.learn).any():
             return np.zeros(fold.score.sum())
         change: Array = best_move(trial.loss, pairs, weight * fold.learn).change(pairs.predicted) * (weight > 0)
@@ -65,12 +65,12 @@ def moving(trial: Trial, unit: Unit, inside: Array | None = None) -> Remedy:
     return remedy(action, trial.gain(trial.held_out(change_for)), trial.loss)
 
 
-def adding(trial: Trial, action: str, terms: list[Array]) -> Remedy:
+def adding(trial: Holdout, action: str, terms: list[Array]) -> Remedy:
     """Correct the predictions by a regression of their errors on these terms."""
     return remedy(action, trial.gain(trial.regression(np.array(terms, float))), trial.loss)
 
 
-def replacing(trial: Trial, action: str, predicted: Array) -> Remedy:
+def replacing(trial: Holdout, action: str, predicted: Array) -> Remedy:
     """Use other predictions, which were not fitted to these rows."""
     everywhere = np.ones(len(predicted), bool)
     return remedy(action, trial.gain_on(everywhere, predicted - trial.pairs.predicted), trial.loss)

@@ -2,16 +2,20 @@
 
 from anygood.diagnosis import needs
 from anygood.diagnosis.contest import remedies
+from anygood.diagnosis.contest.refits import AS_GOOD, as_good_as
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign, Skipped
 from anygood.formatting import percent
-from anygood.result import Remedy
+from anygood.result import Estimate, Remedy
 
 # A flaw says why if it accounts for half of the squared error that the challenger removes.
 EXPLAINED = 2.0
 FLAWS = ("overfit", "underfit", "shape", "bias", "weak_segment", "outliers", "impossible", "autocorrelation", "drift")
-# Moving all predictions is the plainer remedy if it gains this share of what the challenger does.
-AS_GOOD = 0.8
+CAUSES = (
+    Cause("leakage", least="serious"),
+    Cause("no_skill", least="serious"),
+    *(Cause(code, least="warning", most_share=EXPLAINED) for code in (*FLAWS, "spread")),
+)
 FAR_BETTER = 0.9
 
 
@@ -20,18 +24,37 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     if (gain := challenger.gain.value) is None:
         return Skipped(challenger.gain.reason)
     if not challenger.wins:
-        return None
+        return _of_better_rung(evidence)
     text, remedy = _explained(evidence)
-    how_much = f"about {percent(gain)}" if gain < FAR_BETTER else "far"
-    causes = [Cause("leakage", least="serious"), Cause("no_skill", least="serious")]
+    # The headline quotes what the headroom does: the larger of the two gains.
+    best = max(challenger.gain, remedy.gain, key=lambda each: each.value or 0)
     return Sign(
         text=text,
         next_step="Judge it on more rows, which would settle that.",
         data={"gain": challenger.gain, "leans_on": challenger.leans_on, "trained": bool(evidence.arena.rivals)},
         share=1 - (1 - gain) ** 2,
-        causes=causes + [Cause(code, least="warning", most_share=EXPLAINED) for code in FLAWS],
-        headline=f"it {'could' if challenger.gain.excludes(0) else 'may'} be {how_much} better",
+        causes=CAUSES,
+        headline=_headline(best),
     ).with_remedy(remedy, warn=True)
+
+
+def _headline(gain: Estimate) -> str:
+    value = gain.value or 0
+    how_much = f"about {percent(value)}" if value < FAR_BETTER else "far"
+    return f"it {'could' if gain.excludes(0) else 'may'} be {how_much} better"
+
+
+def _of_better_rung(evidence: Evidence) -> Sign | None:
+    """A rung that won inside the training rows is tried on the test rows, and the report says how that went."""
+    if not evidence.fit or not (remedy := evidence.refits.better_rung()):
+        return None
+    text, gain = f"Inside the training rows, {evidence.fit.better_rung} does clearly better", remedy.gain
+    data = {"gain": gain, "leans_on": None, "trained": True}
+    if not remedies.is_material(gain):
+        text += f". On the test rows it does not, by {evidence.loss.metric.in_sentence}."
+        return Sign(severity="info", text=text, next_step="Keep this model for now.", data=data, causes=CAUSES)
+    share = 1 - (1 - (gain.value or 0)) ** 2
+    return Sign(text=f"{text}.", data=data, share=share, causes=CAUSES, headline=_headline(gain)).with_remedy(remedy)
 
 
 def _explained(evidence: Evidence) -> tuple[str, Remedy]:
@@ -39,14 +62,15 @@ def _explained(evidence: Evidence) -> tuple[str, Remedy]:
     moved = remedies.moving(evidence.trial, evidence.unit)
     if (moved.gain.value or 0) >= AS_GOOD * (challenger.gain.value or 0):
         return f"The predictions do not aim where {evidence.loss.metric.in_sentence} is lowest.", moved
+    remedy = as_good_as(challenger.gain, evidence.refits.other_models()) or challenger.remedy
     if challenger.only_recalibrates:
-        return "The error follows the prediction.", challenger.remedy
+        return "The error follows the prediction.", remedy
     text = f"Another model of the same columns {'does' if challenger.gain.excludes(0) else 'seems to do'} better."
     if column := challenger.leans_on:
         text += f" It differs most by {column}."
         if not evidence.fit:
             text += " That counts only if the column is known when you predict."
-    return text, challenger.remedy
+    return text, remedy
 
 
 RULE = Rule(

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from anygood.diagnosis import needs
 from anygood.diagnosis.contest import remedies
+from anygood.diagnosis.contest.holdout import Holdout
+from anygood.diagnosis.contest.refits import as_good_as
 from anygood.diagnosis.contest.simpler import Simpler
-from anygood.diagnosis.contest.trial import Trial
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.gap import MATERIAL_GAP
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign
@@ -42,12 +43,17 @@ def find(evidence: Evidence) -> Sign | None:
 
 def _better_model(evidence: Evidence, simpler: Simpler) -> Remedy | None:
     """A gap is a flaw only if it costs something on the test rows."""
-    trial = Trial(evidence.test, evidence.model, evidence.loss)
+    trial = Holdout(evidence.test, evidence.model, evidence.loss)
     plain = remedies.replacing(trial, f"Using {simpler.name} instead", simpler.predicted)
     found = [plain] if (plain.gain.value or 0) >= remedies.MATERIAL_GAIN else []
     if not evidence.why_no_search and evidence.challenger.wins:
         found.append(evidence.challenger.remedy)
-    return max(found, key=lambda each: each.gain.value or 0, default=None)
+    if (rung := evidence.refits.better_rung()) and (rung.gain.value or 0) >= remedies.MATERIAL_GAIN:
+        found.append(rung)
+    if not found:
+        return None
+    best = max(found, key=lambda each: each.gain.value or 0)
+    return as_good_as(best.gain, evidence.refits.other_models()) or best
 
 
 def _has_own_gap(evidence: Evidence, confirmed: bool) -> bool:

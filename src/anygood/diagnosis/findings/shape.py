@@ -1,16 +1,20 @@
 """The error bends or tilts along the prediction."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis import causes, needs
 from anygood.diagnosis.contest import remedies
+from anygood.diagnosis.contest.refits import as_good_as
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import bias
 from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
 from anygood.diagnosis.patterns.search import Effect
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign
 from anygood.formatting import near, percent
+from anygood.result import Remedy
 
 # The prediction is a line in a column if they correlate this closely.
 SAME_LINE = 0.9999
@@ -32,7 +36,8 @@ def find(evidence: Evidence) -> Sign | None:
         action = "Shrinking the predictions towards their mean"
     else:
         action = "Stretching the predictions from their mean"
-    remedy = remedies.adding(evidence.trial, action, evidence.terms_of(effect))
+    corrected = remedies.adding(evidence.trial, action, evidence.terms_of(effect))
+    remedy = as_good_as(corrected.gain, _refits(evidence, curved)) or corrected
     return Sign(
         text=f"The error {'bends' if curved else 'tilts'} along the prediction: {', '.join(places)}. "
         f"That is {percent(effect.share)} of the squared error{evidence.pooled}.",
@@ -41,6 +46,15 @@ def find(evidence: Evidence) -> Sign | None:
         causes=_causes(evidence, curved),
         caption="the average error moves with the prediction",
     ).with_remedy(remedy)
+
+
+def _refits(evidence: Evidence, curved: bool) -> Iterator[Remedy | None]:
+    """A bend calls for another scale or for curves, and a tilt for shrinkage."""
+    refits = evidence.refits
+    yield refits.logarithm() if curved else refits.model("ridge")
+    yield refits.better_rung()
+    if curved:
+        yield refits.model("poly:2")
 
 
 def _profile(evidence: Evidence, effect: Effect) -> tuple[Array, Array]:

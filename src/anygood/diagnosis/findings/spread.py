@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from anygood.diagnosis import needs
+from anygood.diagnosis.contest.remedies import is_material
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
 from anygood.diagnosis.patterns.selection import MIN_SIZE_RATIO
@@ -47,8 +48,20 @@ def find(evidence: Evidence) -> Sign | None:
         relative = [search.mean(np.abs(evidence.error) / evidence.predicted, side) for side in sides]
         if max(relative) < MIN_SIZE_RATIO * min(relative):
             text = sign.text + " In percent, which your cost follows, they are even."
-            return replace(sign, text=text, share=0.0)
-    return sign
+            sign = replace(sign, text=text, share=0.0)
+    return _with_logarithm(evidence, sign) if form == FORMS["high"] else sign
+
+
+def _with_logarithm(evidence: Evidence, fan: Sign) -> Sign:
+    """A fan is what to expect, unless a model of the logarithm is clearly better. It is then a flaw."""
+    along = evidence.search.along_prediction
+    if along and along.pattern.form is PatternForm.CURVE:
+        # The logarithm is then tried as a remedy for the bend.
+        return fan
+    remedy = evidence.refits.logarithm()
+    if remedy is None or not is_material(remedy.gain) or not remedy.gain.excludes(0):
+        return fan
+    return replace(fan, kind="flaw", share=1 - (1 - (remedy.gain.value or 0)) ** 2).with_remedy(remedy)
 
 
 RULE = Rule(

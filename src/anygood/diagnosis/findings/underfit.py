@@ -1,40 +1,109 @@
 """The columns still predict the error."""
 
+from dataclasses import dataclass
+
 from anygood.diagnosis import causes, needs
 from anygood.diagnosis.contest import remedies
+from anygood.diagnosis.contest.refits import plainest
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import shape
 from anygood.diagnosis.patterns.candidates import Candidate, PatternForm, PatternKind
+from anygood.diagnosis.patterns.columns import Column
 from anygood.diagnosis.patterns.search import Effect
 from anygood.diagnosis.rule import Bearing, Rule, Sign
 from anygood.formatting import listing, percent
+from anygood.result import Remedy
+from anygood.training import Product
 
 # Rare levels are lumped together. Past this share of the rows, the part of the error that goes unseen there matters.
 LUMPED_SHARE = 0.05
+# A column that sets fewer rows apart, and under this share of them, describes those rows and no pattern.
+FEWEST_APART = 10
+LEAST_SHARE_APART = 0.1
+# A curve is refitted as a parabola, and as a cubic.
+CURVE_DEGREES = (2, 3)
+
+
+@dataclass(frozen=True)
+class Missed:
+    """A term that the errors still follow."""
+
+    effect: Effect
+    words: str
+    columns: list[str]
+
+    def products(self, degree: int) -> list[Product]:
+        if self.effect.pattern.form is PatternForm.CURVE:
+            return [(self.columns[0],) * degree]
+        if self.effect.pattern.form is PatternForm.PRODUCT:
+            return [tuple(self.columns)]
+        return [(name,) for name in self.columns]
+
+    @property
+    def nonlinear(self) -> bool:
+        return self.effect.pattern.form in (PatternForm.CURVE, PatternForm.PRODUCT)
 
 
 def find(evidence: Evidence) -> Sign | None:
-    effects = evidence.search.found(PatternKind.COLUMNS)
-    terms = [_term(effect.pattern) for effect in effects]
-    columns = [column.name for effect in effects for column in effect.pattern.columns]
-    if bent := shape.bend(evidence):
-        effects, terms, columns = [bent[0], *effects], [f"a curve in {bent[1]}", *terms], [bent[1], *columns]
-    terms, columns = list(dict.fromkeys(terms)), list(dict.fromkeys(columns))
-    share = sum(effect.share for effect in effects)
-    if not effects:
+    if not (missed := _missed(evidence)):
         return None
-    nonlinear = effects[0].pattern.form in (PatternForm.CURVE, PatternForm.PRODUCT)
-    action = f"Correcting for {listing(terms)}" if evidence.fits_training_closely else f"Adding {listing(terms)}"
-    remedy = remedies.adding(evidence.trial, action, [term for each in effects for term in evidence.terms_of(each)])
+    effects, nonlinear = [each.effect for each in missed], missed[0].nonlinear
+    terms = list(dict.fromkeys(each.words for each in missed))
+    columns = list(dict.fromkeys(name for each in missed for name in each.columns))
+    share = sum(effect.share for effect in effects)
     text = _structure(evidence, effects, terms, share)
     if not evidence.fit and not nonlinear:
         text += " That counts only if it is known when you predict."
+    if had := [each.words for each in missed if _in_model(evidence, each)]:
+        text += f" The model has {listing(had)}, but the effect on these rows is not the one that it learned."
     return Sign(
         text=text,
         data={"columns": columns, "terms": terms, "better_model": None, "nonlinear": nonlinear},
         share=share,
         causes=[*([] if nonlinear else causes.lack_of_signal(evidence, keep=True)), causes.LEARNED_NOISE],
-    ).with_remedy(remedy)
+    ).with_remedy(_refitted(evidence, missed) or _corrected(evidence, missed, terms))
+
+
+def _missed(evidence: Evidence) -> list[Missed]:
+    effects = evidence.search.found(PatternKind.COLUMNS)
+    if evidence.training.refit:
+        effects = [effect for effect in effects if not any(map(_sets_few_apart, effect.pattern.columns))]
+    missed = [Missed(each, _term(each.pattern), [column.name for column in each.pattern.columns]) for each in effects]
+    if bent := shape.bend(evidence):
+        return [Missed(bent[0], f"a curve in {bent[1]}", [bent[1]]), *missed]
+    return missed
+
+
+def _sets_few_apart(column: Column) -> bool:
+    rows = len(column.series)
+    apart = rows - int(column.series.unique_counts().to_numpy().max())
+    return apart < min(FEWEST_APART, LEAST_SHARE_APART * rows)
+
+
+def _in_model(evidence: Evidence, missed: Missed) -> bool:
+    return evidence.fit is not None and not missed.nonlinear and set(missed.columns) <= set(evidence.fit.features)
+
+
+def _refitted(evidence: Evidence, missed: list[Missed]) -> Remedy | None:
+    """Fit again with the terms that the model lacks. A part of a date is no column, and cannot be asked for."""
+    table = set(evidence.test.rows.columns)
+    lacking = [each for each in missed if not _in_model(evidence, each) and table.issuperset(each.columns)]
+    if not lacking:
+        return None
+    action = f"Adding {listing(dict.fromkeys(each.words for each in lacking))}"
+    tried = [
+        evidence.refits.adding(action, (term for each in lacking for term in each.products(degree)))
+        for degree in CURVE_DEGREES
+    ]
+    if not any(tried):
+        return None
+    return plainest([*tried, evidence.refits.logarithm(), evidence.refits.better_rung()])
+
+
+def _corrected(evidence: Evidence, missed: list[Missed], terms: list[str]) -> Remedy:
+    has_them = evidence.fits_training_closely or any(_in_model(evidence, each) for each in missed)
+    action = f"Correcting for {listing(terms)}" if has_them else f"Adding {listing(terms)}"
+    return remedies.adding(evidence.trial, action, [term for each in missed for term in evidence.terms_of(each.effect)])
 
 
 def _term(pattern: Candidate) -> str:

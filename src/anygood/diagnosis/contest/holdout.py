@@ -25,7 +25,7 @@ FOLD_SALT = 2**41
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
+class FoldMasks:
     """Two masks over a sample's rows."""
 
     learn: Array
@@ -40,20 +40,20 @@ def lots(sample: Sample) -> Array:
     return turn
 
 
-def folds_of(sample: Sample) -> list[Fold]:
+def folds_of(sample: Sample) -> list[FoldMasks]:
     """With time, each stretch is scored by what was learned before it, so the first is not scored."""
     if (origins := sample.origins) is None:
         lot = lots(sample)
-        folds = [Fold(learn=lot != each, score=lot == each) for each in range(FOLDS)]
+        folds = [FoldMasks(learn=lot != each, score=lot == each) for each in range(FOLDS)]
     else:
         starts = np.sort(origins)[np.arange(1, FOLDS) * len(origins) // FOLDS]
         stretch = np.searchsorted(starts, origins, "right")
-        folds = [Fold(learn=stretch < each, score=stretch == each) for each in range(FOLDS)]
+        folds = [FoldMasks(learn=stretch < each, score=stretch == each) for each in range(FOLDS)]
     return [fold for fold in folds if fold.learn.any() and fold.score.any()]
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Holdout:
     """A change is what would be added to each prediction."""
 
     sample: Sample
@@ -65,10 +65,10 @@ class Trial:
         return self.sample.pairs(self.model)
 
     @cached_property
-    def folds(self) -> list[Fold]:
+    def folds(self) -> list[FoldMasks]:
         return folds_of(self.sample)
 
-    def held_out(self, change_for: Callable[[Fold], Array]) -> Array:
+    def held_out(self, change_for: Callable[[FoldMasks], Array]) -> Array:
         """Put together each fold's change to its scored rows."""
         change = np.zeros(len(self.pairs.error))
         for fold in self.folds:
@@ -87,7 +87,7 @@ class Trial:
     def blend(self, terms: Array, bounds: Array) -> Array:
         """Add a bounded multiple of each term, and then the best shift. `bounds` has a line for each term."""
 
-        def change_for(fold: Fold) -> Array:
+        def change_for(fold: FoldMasks) -> Array:
             weight = self.sample.weight * fold.learn
             centred = terms - np.average(terms, axis=1, weights=weight)[:, None]
             multiples = bounded_slopes(centred, self.pairs.error, weight, bounds)
@@ -97,7 +97,7 @@ class Trial:
 
         return self.held_out(change_for)
 
-    def _as_far_as_helps(self, change: Array, fold: Fold) -> Array:
+    def _as_far_as_helps(self, change: Array, fold: FoldMasks) -> Array:
         """Least squares gives the direction, and any other loss says how far to go."""
         if self.loss == SQUARED:
             return change
