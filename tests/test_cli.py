@@ -20,7 +20,7 @@ def path(tmp_path):
 def test_the_demo_says_that_it_is_simulated(capsys):
     assert main(["demo"]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert any("simulated" in line for line in lines[:25])
+    assert any("simulated" in line for line in lines[: lines.index("Scores")])
     assert max(map(len, lines)) <= 80
 
 
@@ -63,7 +63,8 @@ def test_two_runs_agree_and_load_nothing_heavy(path):
     assert first.stdout == second.stdout
     loaded = {line.rpartition("|")[2].strip() for line in first.stderr.splitlines()}
     assert "polars" in loaded
-    assert not loaded & {"scipy.stats", "scipy.optimize", "jinja2", "sklearn", "matplotlib", "pandas"}
+    # LightGBM asks for scikit-learn and pandas, and is told that they are absent. A part of each shows a real import.
+    assert not loaded & {"scipy.stats", "scipy.optimize", "jinja2", "sklearn.base", "matplotlib", "pandas.core"}
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import anygood
 from anygood import startup
-from anygood.api.option_table import GROUPS, Option, other_command
+from anygood.api.option_table import GROUPS, SWITCH, Option, other_command
 from anygood.console import complain, printing, tidy_exit
 from anygood.errors import InputError
 
@@ -88,7 +88,9 @@ def build_parser() -> Parser:
 def _add_flags(command: argparse.ArgumentParser, title: str, options: Sequence[Option]) -> None:
     group = command.add_argument_group(title)
     for option in options:
-        if option.value:
+        if option.value == SWITCH:
+            group.add_argument(option.flag, help=option.help, action="store_true")
+        elif option.value:
             text = f"{option.help}; repeats" if option.repeats else option.help
             action = ManyValues if option.repeats else OneValue
             group.add_argument(

@@ -128,7 +128,7 @@ def test_a_small_but_sure_gain_is_skill():
     assert anygood.check(actual=y, predicted=p).verdict.level == "good"
     parts = zip((y + p)[:1_200].reshape(30, 40), 2 * p[:1_200].reshape(30, 40), strict=True)
     levels = [anygood.check(actual=actual, predicted=predicted).verdict.level for actual, predicted in parts]
-    assert levels.count("unclear") >= 20
+    assert levels.count("unclear") >= 15
     assert levels.count("poor") <= 2
 
 

@@ -13,7 +13,7 @@ def days(n):
 
 
 def related(report):
-    return next((each for each in report.models[report.best].findings if each.code == "related_rows"), None)
+    return next((each for each in report.findings if each.code == "related_rows"), None)
 
 
 def walks(name):
@@ -35,7 +35,7 @@ def test_unrelated_walks_are_split_by_time_and_are_poor(name):
     report = anygood.fit(walks(name), "y", model="boosting")
     assert report.result.verdict.level == "poor"
     assert any(note.startswith(f"Split by time ({name})") for note in report.result.about.notes)
-    assert f"y runs along {name}, so it was tested on later rows." in report.models["boosting"].answers[0].text
+    assert f"y runs along {name}, so it was tested on later rows." in report.result.models["boosting"].answers[0].text
 
 
 @pytest.mark.parametrize("options", [{"time": "none"}, {"split": "random"}])
@@ -67,7 +67,7 @@ def test_a_model_that_recalls_its_patients_is_warned(options):
     finding = related(report)
     assert (finding.severity, finding.evidence["label"]) == ("warning", "patient_id")
     assert finding.evidence["new_rmse"] > 0.95 * np.hypot(1, 0.7)
-    assert "it fails on a new patient_id" in report.result.verdict.text
+    assert "it fails on a new patient_id" in report.result.models[report.best].answers[0].text.lower()
 
 
 def test_a_sound_model_of_patients_is_not_warned(fit):

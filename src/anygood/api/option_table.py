@@ -4,12 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+SWITCH = "switch"
+
 
 @dataclass(frozen=True)
 class Option:
     # The keyword. The flag is the same with dashes.
     name: str
-    # What the flag's value is called. None for an option that only Python can give.
+    # What the flag's value is called. None for an option that only Python can give, and SWITCH if it takes none.
     value: str | None
     help: str
     # What more the keyword takes than the flag does.
@@ -51,7 +53,7 @@ FIT = (
         "Or a scikit-learn estimator, or a dict of names to models.",
         repeats=True,
     ),
-    Option("log", None, "fit the logarithm of the target, and score in its own units", convert=bool),
+    Option("log", SWITCH, "fit the logarithm of the target, and score in its own units"),
     Option("test_size", "SHARE", "the share of rows held out (default 0.3); 0 holds out none", convert=float),
     Option("seed", "N", "for the split and the models (default 42)", convert=int),
     Option("split", "KIND", "random, time or group (default: by the columns given)"),

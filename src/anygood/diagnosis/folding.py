@@ -27,25 +27,26 @@ def fold(signs: dict[str, Sign], muted: Collection[str]) -> Folded:
     for strict in (False, True):
         for code, sign in signs.items():
             causes = [cause for cause in sign.causes if not cause.keep and (cause.least != "info") == strict]
-            if code not in into and (root := _first_that_fired(code, causes, signs, {*into, *muted}, into)):
+            if code not in into and (root := _first_that_fired(code, causes, signs, muted, into)):
                 into = {symptom: root if cause == code else cause for symptom, cause in into.items()} | {code: root}
     kept = {}
     for code, sign in signs.items():
         if code not in into and code not in muted:
-            explained = _first_that_fired(code, [c for c in sign.causes if c.keep], signs, {*into, *muted}, into)
+            explained = _first_that_fired(code, [c for c in sign.causes if c.keep], signs, muted, into)
             kept[code] = replace(sign, severity="info") if explained else sign
     return Folded(dict(sorted(_without_slight_warnings(kept).items(), key=lambda item: _importance(item[1]))), into)
 
 
 def _first_that_fired(
-    code: str, causes: list[Cause], signs: dict[str, Sign], unseen: set[str], into: dict[str, str]
+    code: str, causes: list[Cause], signs: dict[str, Sign], muted: Collection[str], into: dict[str, str]
 ) -> str | None:
     """Name the finding that accounts for a sign: its cause, or what that cause was folded into."""
     for cause in causes:
         name = _code_of(cause)
         if name not in signs or into.get(name, name) == code:
             continue
-        severity = "info" if name in unseen else signs[name].severity
+        unseen = name in into or (name in muted and not cause.even_muted)
+        severity = "info" if unseen else signs[name].severity
         grave_enough = SEVERITIES.index(severity) <= SEVERITIES.index(cause.least)
         if grave_enough and (cause.most_share is None or signs[code].share < cause.most_share * signs[name].share):
             return into.get(name, name)

@@ -20,6 +20,8 @@ class Cause:
     finding: str | Effect
     # A cause that must be a warning or worse must also be in the report itself, and not be muted or folded.
     least: Severity = "info"
+    # Whether such a cause counts even if it is muted, because the sign would only repeat it.
+    even_muted: bool = False
     # The sign is a symptom only while its share is under this multiple of the cause's.
     most_share: float | None = None
     # Whether the sign stays as a note, in place of being folded away.

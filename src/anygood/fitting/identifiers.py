@@ -10,7 +10,7 @@ from anygood.fitting.learners import Learner
 from anygood.fitting.trial import EXACT, FOLDS, MAX_ROWS, Trial
 from anygood.measures.distributions import t_limit
 from anygood.reading.names import words
-from anygood.reading.roles.guess import says_key
+from anygood.reading.roles.naming import says_key
 from anygood.roles import OWN
 from anygood.training import HeldOut
 
@@ -86,7 +86,8 @@ def _shuffled_labels(column: pl.Series, seed: int) -> Index:
     codes = column.rank("dense").fill_null(0).to_numpy().astype(np.intp)
     blank = column.is_null().to_numpy()
     codes[blank] = codes.max() + 1 + np.arange(blank.sum())
-    return np.random.default_rng(seed).permutation(codes.max() + 1)[codes]
+    shuffled: Index = np.random.default_rng(seed).permutation(codes.max() + 1)[codes]
+    return shuffled
 
 
 def _by_whole_labels(learner: Learner, trial: Trial, label: Index) -> Floats | None:
