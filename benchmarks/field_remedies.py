@@ -158,6 +158,7 @@ class Reader:
 ACTIONS = {
     rf"(Raising|Lowering|Multiplying) (the|their) predictions by {NUMBER}(%?) cuts": Reader.move,
     rf"Clipping them at {NUMBER} cuts": Reader.clip,
+    rf"Clipping them at {NUMBER} and {NUMBER} cuts": Reader.keep_between,
     rf"Keeping the predictions between {NUMBER} and {NUMBER},": Reader.keep_between,
     r"(?:Shrinking|Stretching) the predictions": Reader.tilt,
     r"Correcting each prediction by the usual error": Reader.recalibrate,

@@ -1,6 +1,6 @@
 """Finds, from the data, rows that belong together although no option says so."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import polars as pl
@@ -91,9 +91,17 @@ def _standardised(test: Sample, model: str) -> Array:
 
 
 def _most_alike(clusters: dict[str, Array], errors: list[Array], alpha: float) -> str | None:
-    tests = [(*design_effect(codes, error), name) for name, codes in clusters.items() for error in errors]
-    found = [(effect, name) for effect, chance, name in tests if effect >= MATERIAL_EFFECT and chance < alpha]
+    found = []
+    for (name, codes), error in product(clusters.items(), errors):
+        effect, chance = design_effect(codes, error)
+        # With a few rows to a label, two large errors side by side can pass. So the ranks must agree.
+        if effect >= MATERIAL_EFFECT and chance < alpha and design_effect(codes, _ranks(error))[1] < ALPHA:
+            found.append((effect, name))
     return max(found)[1] if found else None
+
+
+def _ranks(values: Array) -> Array:
+    return pl.Series(values).rank().to_numpy()
 
 
 def _has_many_labels(labels: pl.Series) -> bool:

@@ -13,6 +13,8 @@ UNRELIABLE = 0.75
 STRAY = 0.25
 # The middling range is told too if it is wider than both others, or narrower, by this factor.
 STANDS_OUT = 1.2
+# Of more ranges than this, only the first slice's and that of the other rows are told.
+MOST_TOLD = 3
 # Enough to repeat a prediction that the user typed, without the noise in a float's last digits.
 TYPED_DIGITS = 12
 
@@ -25,12 +27,15 @@ def in_general(margin: Margin, unit: Unit) -> Iterator[str]:
     if later is not None and later < UNRELIABLE * level:
         yield f"No margin of error can be relied on: ranges {held}"
         return
-    sentences = []
-    for place, part in enumerate(margin.segments or [margin]):
+    sentences, parts = [], margin.segments or [margin]
+    untold = len(parts) - 2 if len(parts) > MOST_TOLD else 0
+    for place, part in enumerate([parts[0], parts[-1]] if untold else parts):
         claim = f"{_share(level, part.at_least)}{'' if place else ' actual values'} {_typical(part, margin, unit)}."
         # A row in two segments goes with the first.
         otherwise = "otherwise, " if place and part.where else ""
         sentences.append(capitalised(f"{otherwise}{part.label}, {claim}" if part.label else claim))
+    if untold:
+        sentences.insert(1, f"{untold} more slices have their own ranges.")
     yield " ".join([*sentences, f"Ranges {held}"] if held else sentences)
 
 
