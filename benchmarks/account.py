@@ -111,7 +111,9 @@ def _findings(model):
 def _shares(model):
     """Removing a share s of the squared error cuts RMSE by 1 − √(1 − s)."""
     for each in model.findings:
-        if each.remedy and "of the squared error" in each.text and "cuts RMSE" in each.remedy.text:
+        # A refit, which ends in its flags, may mend more than the pattern.
+        corrects = each.remedy and "cuts RMSE" in each.remedy.text and ": --" not in each.remedy.text
+        if corrects and "of the squared error" in each.text:
             most = 1 - (1 - min(each.share, 1)) ** 0.5
             if (each.remedy.gain.low or 0) > most + ROUNDING and "at least" not in each.text:
                 yield "a remedy surely gains more than its pattern explains", f"{each.text} {each.remedy.text}"

@@ -7,7 +7,10 @@ import numpy as np
 import polars as pl
 import pytest
 
+from polars.testing import assert_frame_equal
+
 import anygood
+from benchmarks.backtests import backtest, products
 from tests.reports import model_of, sales, values
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore:PySpark does not yet fully support pandas")
@@ -66,6 +69,24 @@ def test_scores_do_not_depend_on_the_partitions(spark, table, partitions):
     # Eight shops in twelve partitions leave some empty.
     frame = spark.createDataFrame(table.to_arrow()).repartition(partitions, "shop")
     assert_same(anygood.check(frame, **OPTIONS), anygood.check(table, **OPTIONS))
+
+
+@pytest.mark.parametrize("remembered", [250_000, 500])
+def test_a_backtest_with_its_history_totals_and_baseline(spark, monkeypatch, remembered):
+    history = products(sizes=[*[50] * 18, 3_000, 5_000], series=20).drop(columns="mean")
+    rows = backtest(history, 7, 14, windows=5, step=7).drop(columns=["Naive", "Average"])
+    options = {"baseline": "SeasonalNaive", "total": ["unique_id,month", "week"]}
+    local = anygood.check(rows, train=history, **options)
+    monkeypatch.setattr("anygood.tally.first_pass.HISTORY_CELLS", remembered)
+    monkeypatch.setattr("anygood.judging.tallying.SHARD_ROWS", 1_000)
+    frames = [spark.createDataFrame(pl.from_pandas(each).to_arrow()).repartition(3) for each in (rows, history)]
+    remote = anygood.check(frames[0], train=frames[1], **options)
+    assert remote.result.decision.metric == "mase"
+    assert_frame_equal(remote.totals, local.totals)
+    assert_frame_equal(*(each.baselines.filter(pl.col("name") != "mean") for each in (remote, local)))
+    columns = ["model", "label", "mase", "gain", "value_added"]
+    assert_frame_equal(*(each.series.select(columns).sort(columns[:2]) for each in (remote, local)))
+    assert model_of(remote).value_added.text == model_of(local).value_added.text
 
 
 def test_time_series_costs_and_a_split_column(spark, table):

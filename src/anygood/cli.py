@@ -103,6 +103,9 @@ def _add_outputs(command: argparse.ArgumentParser) -> None:
     kinds = ".html, .md, .json, or rows as .csv, .parquet"
     group.add_argument("-o", "--output", metavar="FILE", help=kinds, action=ManyValues)
     group.add_argument("--json", action="store_true", help="print JSON instead of the summary")
+    group.add_argument(
+        "--series", metavar="FILE", action=OneValue, help="write every series' scores as .csv or .parquet"
+    )
     group.add_argument("--figures", metavar="DIR", action=OneValue, help="write the figures as SVG and PNG")
 
 
@@ -122,16 +125,23 @@ def run(arguments: Sequence[str] | None) -> int:
     if (command := given.pop("command")) is None:
         parser.print_help()
         return BAD_INPUT
-    from anygood.rendering.files import check_outputs
-    from anygood.rendering.protected import ProtectedFiles
+    from anygood.rendering.files import check_outputs, check_table
+    from anygood.rendering.protected import ProtectedFiles, real_path
 
     outputs, figures, as_json = given.pop("output", []), given.pop("figures", None), given.pop("json", False)
-    check_outputs(outputs, figures, ProtectedFiles.behind(map(given.get, ("data", "train", "path"))))
+    inputs = ProtectedFiles.behind(map(given.get, ("data", "train", "path")))
+    check_outputs(outputs, figures, inputs)
+    if series := given.pop("series", None):
+        check_table(series, inputs)
+        if real_path(series) in map(real_path, outputs):
+            raise InputError(f"--series and -o both name {series!r}. Give each its own file.")
     if "features" in given:
         given["features"] = [[names] for names in given["features"]]
     report = getattr(anygood, "load" if command == "render" else command)(**given)
     for output in outputs:
         report.save(output)
+    if series:
+        report.save_series(series)
     if figures:
         report.save_figures(figures)
     with printing():

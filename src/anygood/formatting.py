@@ -43,6 +43,12 @@ def percent(share: float) -> str:
     return number(100 * share, 4 if 0.995 <= share < 1 else 2) + "%"
 
 
+def series_bias(bias: float, too_high: float | None) -> str:
+    """`too_high` is the predicted total over the actual one, less 1, where that has a meaning."""
+    size = number(abs(bias)) if too_high is None else percent(abs(too_high))
+    return f"{size} too {'low' if bias > 0 else 'high'}"
+
+
 def capitalised(text: str) -> str:
     """Start a sentence, and keep the case of any name in it."""
     return text[:1].upper() + text[1:]

@@ -11,6 +11,7 @@ from anygood.errors import InputError
 from anygood.formatting import listing
 from anygood.metrics.bounds import Tolerance
 from anygood.metrics.cost import CostShape
+from anygood.metrics.deciding import LOSS_NAMES
 
 T = TypeVar("T")
 WORST = 8
@@ -31,6 +32,10 @@ class Columns:
     level: float | None = None
     split_column: Any = None
     time: Any = None
+    cutoff: Any = None
+    # Only where it is a column, and not one number.
+    horizon: Any = None
+    baseline: Any = None
     group: Any = None
     weight: Any = None
     id: Any = None
@@ -60,6 +65,9 @@ class Options:
     worst: int = WORST
     show: tuple[str, ...] = ()
     tolerance: tuple[Tolerance, ...] = ()
+    metric: str | None = None
+    # Each level, as the words that name its keys.
+    total: tuple[tuple[str, ...], ...] = ()
     cost_shape: CostShape | None = None
     unit: str | None = None
     currency: str | None = None
@@ -78,15 +86,19 @@ def parse_options(given: dict[str, Any]) -> Options:
     if get("cost_shape") is not None:
         one_of(get("cost_shape"), get_args(CostShape), "--cost-shape")
     worst = whole(get("worst"), "--worst", 0, MOST_WORST)
+    is_number = isinstance(get("horizon"), Real)
+    metric = get("metric")
     return Options(
-        columns=Columns(**columns),
+        columns=Columns(**columns | ({"horizon": None} if is_number else {})),
         spelling=Spelling(**{part.name: get(part.name) for part in fields(Spelling)}),
-        horizon=whole(get("horizon"), "--horizon", 1),
+        horizon=whole(get("horizon"), "--horizon", 1) if is_number else None,
         season=whole(get("season"), "--season", 1),
         bands=whole(get("bands"), "--bands", 1, MOST_BANDS),
         worst=WORST if worst is None else worst,
         show=each(get("show"), _column_name),
         tolerance=tuple(dict.fromkeys(each(get("tolerance"), _tolerance))),
+        metric=None if metric is None else one_of(str(metric).lower(), LOSS_NAMES, "--metric"),
+        total=each(get("total"), _level),
         cost_shape=get("cost_shape"),
         unit=get("unit"),
         currency=get("currency"),
@@ -138,6 +150,13 @@ def _column_name(value: Any) -> str:
     if not isinstance(value, str):
         raise InputError(f"--show takes the names of columns, not values such as {value!r}.")
     return value
+
+
+def _level(value: Any) -> tuple[str, ...]:
+    keys = each(value, lambda key: key)
+    if not keys or not all(isinstance(key, str) and key.strip(", ") for key in keys):
+        raise InputError(f"--total takes the names of columns or periods, such as store,month, not {value!r}.")
+    return keys
 
 
 def _tolerance(value: Any) -> Tolerance:

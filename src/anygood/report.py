@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +14,13 @@ import polars as pl
 from anygood.errors import InputError
 from anygood.forks import claim_polars
 from anygood.rendering.document import compose
-from anygood.rendering.files import Place, check_outputs, make_folder, replacing
+from anygood.rendering.files import Place, check_outputs, check_table, make_folder, replacing
 from anygood.rendering.markdown import markdown
 from anygood.rendering.protected import ProtectedFiles
-from anygood.rendering.rows import write_csv, write_parquet
+from anygood.rendering.rows import TABLE_WRITERS
 from anygood.rendering.terminal import Terminal
 from anygood.rendering.text import encodable
-from anygood.result import Finding, Result, Verdict
+from anygood.result import Finding, Result, Series, Verdict
 from anygood.storing.writing import as_dict, as_text
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 # In a narrower terminal no table fits, and longer lines are hard to read.
 NARROWEST = 40
 WIDEST = 100
+SERIES_FIELDS = attrgetter(*Series.__slots__)
 ESTIMATE = {"value": pl.Float64, "low": pl.Float64, "high": pl.Float64, "reason": pl.String, "approximate": pl.Boolean}
 
 
@@ -140,7 +142,31 @@ class Report:
             for segment in segments
         ]
         words = dict.fromkeys(("model", "column", "label"), pl.String)
-        return _frame(rows, {**words, "n": pl.Int64, **_floats("bias spread mae rmse mape wape cost total_cost loss")})
+        return _frame(
+            rows, {**words, "n": pl.Int64, **_floats("bias spread mae rmse mape wape cost total_cost loss value_added")}
+        )
+
+    @property
+    def series(self) -> pl.DataFrame:
+        """Every series' scores, with the most avoidable error first for each model."""
+        rows = [(name, *SERIES_FIELDS(each)) for name, model in self.result.models.items() for each in model.series]
+        words = dict.fromkeys(("model", "label", "rule", "cause"), pl.String)
+        kinds = words | {"n": pl.Int64, "sure": pl.Boolean, "intermittent": pl.Boolean}
+        claim_polars()
+        return pl.DataFrame(
+            rows, {name: kinds.get(name, pl.Float64) for name in ("model", *Series.__slots__)}, orient="row"
+        )
+
+    @property
+    def totals(self) -> pl.DataFrame:
+        """The scores of the sums at each `total` level: one row for each model, level and metric."""
+        rows = [
+            {"model": name, "level": level, "n": scores.n, "metric": metric, **asdict(estimate)}
+            for name, model in self.result.models.items()
+            for level, scores in model.totals.items()
+            for metric, estimate in scores.values.items()
+        ]
+        return _frame(rows, {"model": pl.String, "level": pl.String, "n": pl.Int64, "metric": pl.String, **ESTIMATE})
 
     @property
     def within(self) -> pl.DataFrame:
@@ -168,7 +194,8 @@ class Report:
             for pair in self.result.comparison
         ]
         words = dict.fromkeys(("a", "b", "metric"), pl.String)
-        return _frame(rows, {**words, **_floats("difference low high"), "winner": pl.String})
+        won = dict.fromkeys(("series_won_by_a", "series_won_by_b"), pl.Int64)
+        return _frame(rows, {**words, **_floats("difference low high"), "winner": pl.String, **won})
 
     @property
     def rows(self) -> pl.DataFrame:
@@ -206,11 +233,20 @@ class Report:
         check_outputs([path], None, self._inputs)
         suffix = Path(path).suffix.lower()
         with replacing(path, self._inputs) as draft:
-            if write := {".csv": write_csv, ".parquet": write_parquet}.get(suffix):
+            if write := TABLE_WRITERS.get(suffix):
                 write(self._batches(), draft)
             else:
                 view = {".html": self.to_html, ".md": self.to_markdown, ".json": self.to_json}[suffix]
                 draft.write_text(view().rstrip() + "\n", encoding="utf-8")
+        return Path(path)
+
+    def save_series(self, path: Place) -> Path:
+        """Write the table `series` as .csv or .parquet."""
+        check_table(path, self._inputs)
+        if (series := self.series).is_empty():
+            raise InputError("This report has no series to write. They take both --time and --group.")
+        with replacing(path, self._inputs) as draft:
+            TABLE_WRITERS[Path(path).suffix.lower()](iter([series]), draft)
         return Path(path)
 
     def save_figures(self, folder: Place) -> list[Path]:

@@ -10,8 +10,12 @@ SPLIT = OWN + "split"
 LAST_FOLD = OWN + "last fold"
 # The place of a row in the input, which stands for time where a season or horizon comes without a time column.
 ORDER = OWN + "order"
-# The mean change over one season in the training rows of a row's series, by which MASE divides.
+# With time: a hash of the labels of a row's series.
+SERIES = OWN + "series"
+# Of that series: its mean change over one season in the past, the mean square of that, and its judged rows' mean size.
 SCALE = OWN + "scale"
+SQUARED_SCALE = OWN + "squared scale"
+SIZE = OWN + "size"
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,15 @@ class Roles:
     baseline: str | None = None
     # A label that nobody named as a group, but within which the errors proved alike.
     related: str | None = None
+    # How many periods ahead each prediction was made.
+    lead: str | None = None
+    # The predictions that are in use today, which are a rule to beat and no candidate.
+    current: str | None = None
+
+    @property
+    def backtest(self) -> bool:
+        """Whether each row says when its prediction was made."""
+        return bool(self.cutoff or self.lead)
 
     @property
     def clusters(self) -> tuple[str, ...]:
@@ -65,4 +78,4 @@ class Roles:
     @property
     def when(self) -> list[str]:
         """The columns that place a prediction in time: what it is for, and when it was made."""
-        return [*self.time, *([self.cutoff] if self.cutoff else [])]
+        return [*self.time, *filter(None, (self.cutoff, self.lead))]

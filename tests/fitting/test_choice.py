@@ -66,8 +66,12 @@ def test_best_ignores_the_test_rows_and_follows_the_cost(fit):
     data = simulate(0, 200, lambda a, b: 3 * a).with_columns(split=np.repeat(["train", "test"], 100))
     data = data.with_columns(y=pl.when(split="test").then("x1").otherwise("y"))
     assert fit(data, features=[["x1"], ["x0"]]).training.best == "linear (x0)"
-    cost = lambda rows, predicted: np.abs(predicted - rows["x1"].to_numpy())  # noqa: E731
-    assert fit(data, features=[["x0"], ["x1"]], loss=cost).training.best == "linear (x1)"
+
+    def cost(rows, predicted):
+        return np.abs(predicted - rows["x1"].to_numpy())
+
+    cost.name, cost.for_mean = "cost", False
+    assert fit(data, features=[["x0"], ["x1"]], loss_for=lambda trained: cost).training.best == "linear (x1)"
 
 
 def test_a_rung_is_the_cross_validated_error(fit):

@@ -3,9 +3,10 @@ import pytest
 
 import anygood
 from anygood.metrics import terms
-from anygood.metrics.catalogue import ABSOLUTE, METRICS
+from anygood.metrics.catalogue import METRICS
 from anygood.metrics.formula import trace
 from anygood.metrics.metric import Metric
+from anygood.metrics.plain import ABSOLUTE
 from tests.reports import sales, scores
 
 ROUGH = {

@@ -9,10 +9,11 @@ from scipy.optimize import minimize_scalar
 from sklearn.metrics import mean_pinball_loss
 
 import anygood
-from anygood.metrics.catalogue import METRICS, SQUARED
+from anygood.metrics.catalogue import METRICS
 from anygood.metrics.cost import Cost
 from anygood.metrics.loss import Loss
 from anygood.metrics.pairs import Pairs
+from anygood.metrics.plain import SQUARED
 from tests.reports import model_of, sales
 
 

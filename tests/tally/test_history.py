@@ -65,8 +65,9 @@ def test_mase_scales_each_series_by_its_own_training_rows():
     assert model_of(anygood.check(test, train=train, group="shop")).scores["mase"].value == pytest.approx(expected)
 
 
-def test_a_long_history_keeps_whole_series_and_says_so(monkeypatch):
+def test_series_too_long_to_hold_are_sampled_and_say_so(monkeypatch):
     monkeypatch.setattr("anygood.tally.first_pass.HISTORY_CELLS", 300)
+    monkeypatch.setattr("anygood.judging.tallying.LONGEST_SERIES", 100)
     table = panel("D", shops=8).assign(actual=lambda t: t["period"] * 1.0)
     found = baselines(table)["season"]
     assert (found.value, found.gain.approximate) == (pytest.approx(7), True)

@@ -1,6 +1,7 @@
 """Every option, declared once. The flags and the help of `check` and `fit` are made from this table."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,13 @@ class Option:
         return "--" + self.name.replace("_", "-")
 
 
+def number_or_name(text: str) -> int | float | str:
+    for convert in (int, float):
+        with suppress(ValueError):
+            return convert(text)
+    return text
+
+
 VALUES = "Or the values themselves."
 
 CHECK = (
@@ -33,6 +41,7 @@ CHECK = (
     ),
     Option("model", None, "a fitted model to predict with, or a list or dict of them; it is never refitted"),
     Option("train", "FILE", "training rows, with or without predictions", "Any table, or just the actual values."),
+    Option("cutoff", "COLUMN", "when each forecast was made; recognised under that name", VALUES),
     Option("model_column", "COLUMN", "names the model, where there is one row for each model and case"),
     Option("lower", "COLUMN", "the lower end of the model's own interval", VALUES, repeats=True),
     Option("upper", "COLUMN", "the upper end of that interval", VALUES, repeats=True),
@@ -64,7 +73,13 @@ SHARED = {
     "rows": (
         Option("split_column", "COLUMN", "marks each row train or test", VALUES),
         Option("time", "COLUMN", "orders the rows: a column, several as in day,hr, or none", VALUES, repeats=True),
-        Option("horizon", "N", "how many periods ahead the predictions were made", convert=int),
+        Option(
+            "horizon",
+            "N",
+            "how many periods ahead the predictions were made; in check it may be a column",
+            VALUES,
+            convert=number_or_name,
+        ),
         Option("season", "N", "periods in a season (default: from the dates)", convert=int),
         Option("group", "COLUMN", "rows that belong together; with time, the series; or none", VALUES, repeats=True),
         Option("weight", "COLUMN", "case weights", VALUES),
@@ -72,6 +87,7 @@ SHARED = {
     ),
     "detail": (
         Option("by", "COLUMN", "the error in each category or band", VALUES, repeats=True),
+        Option("total", "KEYS", "also score the sums at a level, as in store,month", repeats=True),
         Option("bands", "N", "bands for a number column (default 3)", convert=int),
         Option("worst", "N", "how many of the worst rows to list (default 8)", convert=int),
         Option("show", "COLUMN", "more columns to show beside the worst rows", repeats=True),
@@ -80,6 +96,8 @@ SHARED = {
         Option("mute", "CODE", "leave a finding out of the report and the verdict", repeats=True),
     ),
     "decisions": (
+        Option("metric", "NAME", "the metric that decides, such as mae, wape, mase or rmsse"),
+        Option("baseline", "COLUMN", "the predictions in use today, or the forecast before overrides", VALUES),
         Option("cost_over", "RATE", "the cost of one unit too high: a number or a column", VALUES),
         Option("cost_under", "RATE", "the cost of one unit too low: a number or a column", VALUES),
         Option("cost_shape", "SHAPE", "linear (default), quadratic or percent"),

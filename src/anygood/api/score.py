@@ -13,8 +13,9 @@ from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.forks import claim_polars
 from anygood.metrics import terms
-from anygood.metrics.catalogue import ABSOLUTE, METRICS, SQUARED
+from anygood.metrics.catalogue import METRICS
 from anygood.metrics.pairs import ROOMS, Pairs, centre_of
+from anygood.metrics.plain import ABSOLUTE, SQUARED
 from anygood.metrics.sums import WEIGHT, Sums
 
 # Small enough for a chunk's terms to stay in the processor's cache, and large enough that threads seldom wait.

@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NoReturn
 
 import polars as pl
@@ -22,6 +22,7 @@ from anygood.report import Report
 from anygood.roles import ROW, Roles
 from anygood.tally.reducer import A, aligned
 from anygood.tally.screen import TEST, TRAIN
+from anygood.tally.shards import Sharding, put_together
 from anygood.training import Training
 
 # So many rows come to the driver, to tell the columns' roles and types.
@@ -33,6 +34,9 @@ TALLIES = 2
 # A split column has only a few labels.
 MOST_LABELS = 20
 Prepare = Callable[[pl.DataFrame], pl.DataFrame]
+# What turns a partition into typed batches, and what answers with those.
+Typed = Callable[[Iterable[pa.RecordBatch]], Iterator[pl.DataFrame]]
+Work = Callable[[Iterator[pl.DataFrame]], Iterator[pa.RecordBatch]]
 
 
 @dataclass(frozen=True)
@@ -43,14 +47,13 @@ class SparkReducer:
     # The judged table, then any table of training rows, each with its first rows as they were read.
     tables: Sequence[tuple[SparkQuery, Table]]
 
-    def reduce(self, empty: A, columns: Sequence[str] | None = None) -> A:
+    def reduce(self, empty: A, columns: Sequence[str] | None = None, sharding: Sharding | None = None) -> A:
         blank = pickle.dumps(empty)
-        if len(self.tables) == 1:
-            tallies = self._tally_partitions(*self.tables[0], blank, columns, side=None)
+        if sharding is None:
+            tallies = self._each_partition(partial(_add_rows, blank), "tally binary", columns)
         else:
-            judged, trained = self.tables
-            tallies = self._tally_partitions(*judged, blank, columns, side=TEST)
-            tallies = tallies.union(self._tally_partitions(*trained, blank, columns, side=TRAIN))
+            pieces = self._each_partition(partial(_deal_rows, sharding), "shard long, piece binary", columns)
+            tallies = pieces.groupBy("shard").applyInArrow(_adding_shard(blank), "tally binary")
         tallies = tallies.repartition(TALLIES).mapInArrow(partial(_add_tallies, blank), "tally binary")
         for part in tallies.toArrow()["tally"]:
             found = pickle.loads(part.as_py())
@@ -59,9 +62,16 @@ class SparkReducer:
             empty.merge(found)
         return empty
 
-    def _tally_partitions(
-        self, query: SparkQuery, table: Table, blank: bytes, columns: Sequence[str] | None, side: str | None
-    ) -> DataFrame:
+    def _each_partition(self, work: Work, answer: str, columns: Sequence[str] | None) -> DataFrame:
+        sides = [None] if len(self.tables) == 1 else [TEST, TRAIN]
+        typing = (self._rows_and_typing(*each, columns, side) for each, side in zip(self.tables, sides, strict=True))
+        return reduce(
+            lambda a, b: a.union(b), (rows.mapInArrow(partial(_work, work, typed), answer) for rows, typed in typing)
+        )
+
+    def _rows_and_typing(
+        self, query: SparkQuery, table: Table, columns: Sequence[str] | None, side: str | None
+    ) -> tuple[DataFrame, Typed]:
         split = table.typing.split.column if table.typing.split else None
         names = dict(zip(query.frame.columns, table.head.columns, strict=False))
         wanted = {place: name for place, name in names.items() if columns is None or name in (*columns, split)}
@@ -69,7 +79,7 @@ class SparkReducer:
         kept = {*(columns or self.schema), ROW}
         schema = pl.Schema({name: dtype for name, dtype in self.schema.items() if name in kept})
         prepare = partial(_typed, table.typing, schema, self.roles, side)
-        return rows.mapInArrow(partial(_add_rows, blank, wanted, prepare), "tally binary")
+        return rows, partial(_batches, wanted, prepare)
 
 
 def _typed(typing: Prepare, schema: pl.Schema, roles: Roles, side: str | None, raw: pl.DataFrame) -> pl.DataFrame:
@@ -77,24 +87,45 @@ def _typed(typing: Prepare, schema: pl.Schema, roles: Roles, side: str | None, r
     return batch if side is None else aligned(batch, schema, roles, side)
 
 
-def _add_rows(
-    blank: bytes, names: dict[str, str], prepare: Prepare, batches: Iterable[pa.RecordBatch]
-) -> Iterator[pa.RecordBatch]:
+def _batches(names: dict[str, str], prepare: Prepare, batches: Iterable[pa.RecordBatch]) -> Iterator[pl.DataFrame]:
+    held, rows = [], 0
+    for batch in batches:
+        held.append(batch)
+        rows += batch.num_rows
+        if rows >= BATCH_ROWS:
+            yield prepare(as_polars(pa.Table.from_batches(held), names))
+            held, rows = [], 0
+    if rows:
+        yield prepare(as_polars(pa.Table.from_batches(held), names))
+
+
+def _work(work: Work, typed: Typed, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    return work(typed(batches))
+
+
+def _add_rows(blank: bytes, batches: Iterable[pl.DataFrame]) -> Iterator[pa.RecordBatch]:
     """Tally one partition. Each attempt starts afresh and answers once, so a retried task counts nothing twice."""
-    tally, held, rows = pickle.loads(blank), [], 0
+    tally = pickle.loads(blank)
     try:
         for batch in batches:
-            held.append(batch)
-            rows += batch.num_rows
-            if rows >= BATCH_ROWS:
-                tally.add(prepare(as_polars(pa.Table.from_batches(held), names)))
-                held, rows = [], 0
-        if rows:
-            tally.add(prepare(as_polars(pa.Table.from_batches(held), names)))
+            tally.add(batch)
     except InputError as error:
         # Raised here, it would be retried, and reach the user inside a Java traceback.
         tally = error
     yield _packed(tally)
+
+
+def _deal_rows(sharding: Sharding, batches: Iterable[pl.DataFrame]) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        shards, pieces = zip(*sharding.pieces(batch), strict=True)
+        yield pa.RecordBatch.from_pydict({"shard": pa.array(shards, pa.int64()), "piece": list(pieces)})
+
+
+def _adding_shard(blank: bytes) -> Callable[[pa.Table], pa.Table]:
+    def add(shard: pa.Table) -> pa.Table:
+        return pa.Table.from_batches(_add_rows(blank, [put_together(each.as_py() for each in shard["piece"])]))
+
+    return add
 
 
 def _add_tallies(blank: bytes, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -147,7 +178,14 @@ def _read_heads(queries: list[SparkQuery], options: Options) -> Input:
     roles = given.roles
     for raw, table in zip(heads, (given.table, given.train or given.table), strict=False):
         for own, name in zip(raw.columns, table.head.columns, strict=False):
-            in_use = name in (roles.actual, roles.weight, roles.cost_over, roles.cost_under, *roles.predicted.values())
+            in_use = name in (
+                roles.actual,
+                roles.weight,
+                roles.cost_over,
+                roles.cost_under,
+                roles.current,
+                *roles.predicted.values(),
+            )
             # How text spells its numbers can only be told from all of it.
             if in_use and raw.schema[own] == pl.String:
                 raise InputError(f"Column {name!r} is text. Cast it to double first.")

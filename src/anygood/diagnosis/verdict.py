@@ -27,7 +27,8 @@ def verdict(
     headlines = [signs[each.code].headline or each.headline for each in warned]
     flaws = headlines[:NAMED_FLAWS]
     besides = listing(flaw for flaw in flaws if flaw != small_sample.RULE.headline)
-    if fault is None and any(RULES[code].bearing is Bearing.TOO_SIMPLE for code in signs):
+    mendable = any(signs[each.code].remedy for each in warned)
+    if fault is None and (mendable or any(RULES[code].bearing is Bearing.TOO_SIMPLE for code in signs)):
         fit = None
     if not skill.shown:
         text = f"These rows cannot show whether it beats {rule}."

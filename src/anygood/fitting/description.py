@@ -176,7 +176,7 @@ def _change(part: Number, kind: pl.DataType) -> tuple[float, str]:
 
 def identifier_notes(frame: pl.DataFrame, roles: Roles) -> list[str]:
     """Name the columns that have no role and that the default features pass over."""
-    known = {roles.actual, roles.weight, roles.cost_over, roles.cost_under, roles.cutoff, *roles.features}
+    known = {roles.actual, roles.weight, roles.cost_over, roles.cost_under, roles.current, *roles.features}
     spare = [name for name in frame.columns if name not in known and not name.startswith(OWN)]
     # The user's split column is spare too, but it repeats itself.
     names = [name for name in spare if not roles.split or frame[name].drop_nulls().is_unique().all()]

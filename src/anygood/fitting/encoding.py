@@ -55,6 +55,8 @@ class Number:
     low: float
     high: float
     origin: int | None = None
+    # Any larger value counts as this one.
+    ceiling: float | None = None
 
     @property
     def name(self) -> str:
@@ -68,7 +70,7 @@ class Number:
             values -= self.origin
         if fill:
             values[np.isnan(values)] = self.mean
-        return values
+        return values if self.ceiling is None else np.minimum(values, self.ceiling)
 
     def standardised(self, cases: Cases) -> Floats:
         return (self.values(cases) - self.mean) / self.deviation

@@ -17,6 +17,7 @@ from anygood.fitting.given import GivenRows, new_rows
 from anygood.fitting.least_squares import fit_least_squares
 from anygood.fitting.logarithm import Logged, PlainEngine, fit_logged, plain
 from anygood.fitting.regressors import check_regressor
+from anygood.fitting.time_use import TimeUse, using_time
 from anygood.forks import claim_polars
 from anygood.formatting import listing
 from anygood.options import suggestion
@@ -45,6 +46,8 @@ class Learner:
     # Whether it fits the target's logarithm, and whether it would then aim at the mean and not the median.
     log: bool = False
     for_mean: bool = True
+    # For boosting that must predict later rows: what it takes of the time. None where it takes it as it is.
+    time_use: TimeUse | None = None
 
     @property
     def name(self) -> str:
@@ -61,7 +64,15 @@ class Learner:
     def as_kind(self, kind: LearnerKind, degree: int = 1) -> "Learner":
         """Give another kind of model of the same features and target. Trees find products for themselves."""
         products = () if kind == "boosting" else self.products
-        return replace(self, kind=kind, degree=degree, products=products, estimator=None, estimator_id=0)
+        return replace(self, kind=kind, degree=degree, products=products, estimator=None, estimator_id=0, time_use=None)
+
+    def by_use_of_time(self, train: Cases) -> list["Learner"]:
+        """List its variants, the one that takes least of the time first."""
+        time = train.source.roles.time[0]
+        if time not in self.features:
+            return [self]
+        dated = train.source.frame[time].dtype.is_temporal()
+        return [replace(self, time_use=use) for use in TimeUse if dated or use is not TimeUse.CALENDAR]
 
     def fit(self, cases: Cases, seed: int) -> Engine:
         if self.log:
@@ -72,6 +83,8 @@ class Learner:
         if self.kind == "estimator":
             return fit_estimator(cases, self.features, self.estimator, seed)
         encoding = learn_encoding(cases, self.features)
+        if self.time_use:
+            encoding = using_time(encoding, cases, self.time_use)
         if self.kind == "boosting" and encoding.columns:
             return fit_boosting(cases, self.features, encoding, seed)
         basis = learn_basis(cases, encoding, self.degree, products=self.kind != "squares", extra=self.products)

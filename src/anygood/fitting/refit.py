@@ -16,6 +16,7 @@ from anygood.fitting.learners import Learner, learner_for
 from anygood.fitting.split_plan import SplitPlan
 from anygood.fitting.splits import Partition
 from anygood.fitting.threads import thread_limit
+from anygood.fitting.trial import Trial
 from anygood.roles import ROW
 from anygood.training import Change, Refit
 
@@ -32,6 +33,8 @@ LIVE_IN_QUOTES = re.compile(r'["$`\\!]')
 @dataclass(frozen=True, kw_only=True)
 class Refitter:
     plan: SplitPlan
+    # For the choices that the changed model would make inside the training rows.
+    trial: Trial
     choices: FeatureChoices
     # By the model's name: what was fitted, and the rung of its ladder that clearly beat it.
     learners: dict[str, Learner]
@@ -102,7 +105,8 @@ class Refitter:
         predicted = np.full(plan.train.source.frame.height, np.nan)
         with thread_limit([learner], MAX_ROWS), np.errstate(over="ignore", invalid="ignore"):
             for fold, train in zip(folds, trains, strict=True):
-                predicted[fold.test.rows] = learner.fit(train, plan.seed).predict(fold.test)
+                settled = learner if learner.time_use else self.trial.within(train).settle(learner)
+                predicted[fold.test.rows] = settled.fit(train, plan.seed).predict(fold.test)
         return predicted
 
 

@@ -1,6 +1,7 @@
 """Split a table, fit the models, and hand over their predictions."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -80,22 +81,21 @@ def fit_models(
     gap: int = 0,
     cv: Any = None,
     log: bool = False,
-    for_mean: bool = True,
     seek_identifiers: bool = True,
-    loss: LossFunction | None = None,
+    loss_for: Callable[[pl.DataFrame], LossFunction | None] = lambda trained: None,
     given: GivenRows | None = None,
 ) -> Predictions:
     """Fit each model on the training rows and predict every row.
 
-    `loss` takes rows and their predictions and gives each row's cost. It replaces the squared error in choosing
-    `best` and in `auto`. `given` holds the same rows untouched, for an estimator that takes the table.
-    `for_mean` says that the loss is least at the mean, to which a model of the logarithm is then scaled.
+    `loss_for` takes the training rows, and may give a loss to replace the squared error in choosing `best` and in
+    `auto`. `given` holds the same rows untouched, for an estimator that takes the table.
     """
     everything = every_row(frame, roles, given)
     plan = plan_split(everything, test_size=test_size, seed=seed, split=split, gap=gap, cv=cv)
     choices = feature_choices(frame, roles, held_out=roles.group if plan.scheme == "group" else ())
     sets = choices.read(features)
-    learners = candidates(model, sets, log, for_mean)
+    loss = loss_for(frame[plan.train.rows])
+    learners = candidates(model, sets, log, for_mean=loss is None or loss.for_mean)
     identifiers = repeated_identifiers(plan.train) if seek_identifiers and plan.kind == "random" else []
     # A wild polynomial may overflow. Its predictions are then infinite, and are counted as such.
     with (
@@ -105,7 +105,14 @@ def fit_models(
     ):
         costly = any(learner.costly for learner in learners.values())
         trial = Trial(
-            train=plan.train, scheme=plan.scheme, seed=plan.seed, gap=plan.gap, costly=costly, loss=loss, show=show
+            train=plan.train,
+            scheme=plan.scheme,
+            seed=plan.seed,
+            gap=plan.gap,
+            reach=plan.reach,
+            costly=costly,
+            loss=loss,
+            show=show,
         )
         outcomes = {name: _run(name, asked, everything, plan, trial) for name, asked in learners.items()}
         best, how_chosen = _best(outcomes, plan, trial)
@@ -113,6 +120,9 @@ def fit_models(
     notes = [plan.note, f"Features: {listing(outcomes[best].fit.features, MAX_NOTED_FEATURES)}."]
     notes += [f"{name} chose {own.learner.name}." for name, own in outcomes.items() if own.asked.kind == "auto"]
     notes += how_chosen
+    for own in outcomes.values():
+        if own.learner.time_use:
+            notes.append(f"Boosting {own.learner.time_use.value.format(roles.time[0])}.")
     if any(chosen.products for chosen in sets) and any(own.learner.kind == "boosting" for own in outcomes.values()):
         notes.append("Boosting was given the columns alone, since trees find products and curves for themselves.")
     if features is None:
@@ -120,6 +130,7 @@ def fit_models(
     notes += column_notes([plain(outcome.model.engine) for outcome in outcomes.values()], plan.used)
     refitter = Refitter(
         plan=plan,
+        trial=replace(trial, costly=True, show=lambda text: None),
         choices=choices,
         learners={name: own.learner for name, own in outcomes.items()},
         better_rungs={name: own.better_rung for name, own in outcomes.items() if own.better_rung},
@@ -222,7 +233,7 @@ def _fold_scores(place: int, fold: Partition, fitted: Floats, predicted: Floats)
 def _best(outcomes: dict[str, ModelOutcome], plan: SplitPlan, trial: Trial) -> tuple[str, list[str]]:
     """Name the model to judge, with a note on how it was chosen. A single split's test rows have no say."""
     first = next(iter(outcomes))
-    measure = "cost" if trial.loss else "RMSE"
+    measure = trial.loss.name if trial.loss else "RMSE"
     if len(outcomes) == 1:
         return first, []
     if plan.folds:

@@ -38,6 +38,15 @@ class SplitPlan:
     def used(self) -> Cases:
         return self.train if self.test is None else joined([self.train, self.test])
 
+    @property
+    def reach(self) -> float | None:
+        """With time: the periods that one fit is tested on, as a share of the training periods."""
+        test = self.folds[-1].test if self.folds else self.test
+        if self.scheme != "time" or test is None:
+            return None
+        tested, trained = (len(np.unique(each.source.periods[dated(each).rows])) for each in (test, self.train))
+        return tested / trained if trained else None
+
 
 @dataclass(frozen=True, kw_only=True)
 class SplitRequest:

@@ -51,11 +51,8 @@ def hold_out(cases: Cases, scheme: Scheme, share: float, seed: int, gap: int) ->
     return _held(cases, unit, order[:tested])
 
 
-def k_folds(cases: Cases, scheme: Scheme, k: int, seed: int, gap: int, least_history: float = 0) -> list[Partition]:
-    """Fold as a shuffled `KFold` or `GroupKFold` would, or as `TimeSeriesSplit` over the periods.
-
-    `least_history` is the share of the periods that comes before the first window of time.
-    """
+def k_folds(cases: Cases, scheme: Scheme, k: int, seed: int, gap: int) -> list[Partition]:
+    """Fold as a shuffled `KFold` or `GroupKFold` would, or as `TimeSeriesSplit` over the periods."""
     unit = units(cases, scheme)
     total = int(unit.max()) + 1
     # The first window of time needs a period before it to train on.
@@ -64,9 +61,24 @@ def k_folds(cases: Cases, scheme: Scheme, k: int, seed: int, gap: int, least_his
         what = UNIT_NAMES[scheme]
         raise InputError(f"--cv {k} needs {count(needed, what)}, and there are {total:,}. Use fewer folds.")
     if scheme == "time":
-        size = max(1, min(total // needed, int(total * (1 - least_history) / k)))
+        size = total // needed
         return [_window(cases, unit, start, start + size, gap) for start in range(total - k * size, total, size)]
     return [_held(cases, unit, part) for part in np.array_split(np.random.RandomState(seed).permutation(total), k)]
+
+
+def windows_ahead(cases: Cases, k: int, gap: int, reach: float | None, least_history: float) -> list[Partition]:
+    """Give up to k windows of time that each span a share `reach` of the periods, as far as the history allows.
+
+    Long windows overlap. None starts before the share `least_history` of the periods.
+    """
+    period = units(cases, "time")
+    total = int(period.max()) + 1
+    room = max(1, int(total * (1 - least_history)))
+    size = max(1, min(room, room // k if reach is None else round(reach * total)))
+    last = total - size
+    first = max(total - room, last - (k - 1) * size)
+    starts = np.unique(np.linspace(last, first, k).round().astype(int))
+    return [_window(cases, period, int(start), int(start) + size, gap) for start in starts]
 
 
 def splitter_folds(cases: Cases, splitter: Any) -> list[Partition]:

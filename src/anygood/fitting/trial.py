@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 import polars as pl
@@ -14,9 +15,7 @@ from anygood.fitting.cases import Cases, Floats, Index, joined
 from anygood.fitting.encoding import learn_encoding
 from anygood.fitting.learners import Learner
 from anygood.fitting.split_plan import dated
-from anygood.fitting.splits import Partition, Scheme, k_folds, units
-
-LossFunction = Callable[[pl.DataFrame, Floats], Floats]
+from anygood.fitting.splits import Partition, Scheme, k_folds, units, windows_ahead
 
 # Validation refits many times, so it takes a sample. This many rows rank models well enough.
 MAX_ROWS = 20_000
@@ -36,6 +35,19 @@ MIN_ROWS_PER_TERM = 3
 EXACT = 1e-9
 # Enough blocks for a steady standard error. Stretches of time are fewer, as they must outlast the errors' memory.
 BLOCKS = {"random": 100, "group": 100, "time": 20}
+
+
+class LossFunction(Protocol):
+    @property
+    def name(self) -> str:
+        """As it is called in a sentence."""
+
+    @property
+    def for_mean(self) -> bool:
+        """Whether the loss is least at the mean, and not at a quantile."""
+
+    def __call__(self, rows: pl.DataFrame, predicted: Floats) -> Floats:
+        """Give each row's loss."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,6 +95,8 @@ class Trial:
     scheme: Scheme
     seed: int
     gap: int
+    # With time: the test periods, as a share of the training periods. Validation looks as far ahead.
+    reach: float | None
     costly: bool
     loss: LossFunction | None
     show: Callable[[str], None]
@@ -106,7 +120,10 @@ class Trial:
         if not (k := self._fold_count()):
             return []
         try:
-            folds = k_folds(self.cases, self.scheme, k, self.seed, self.gap, least_history=MIN_HISTORY)
+            if self.scheme == "time":
+                folds = windows_ahead(self.cases, k, self.gap, self.reach, MIN_HISTORY)
+            else:
+                folds = k_folds(self.cases, self.scheme, k, self.seed, self.gap)
         except InputError:
             return []
         affordable = COSTLY_BUDGET // len(self.cases) if self.costly else FOLDS
@@ -170,18 +187,27 @@ class Trial:
         found.append(auto.as_kind("ridge"))
         if self.affords(square) > terms:
             found.append(square)
-        return [*found, auto.as_kind("boosting")]
+        return [*found, self.settle(auto.as_kind("boosting"))]
 
     def settle(self, learner: Learner) -> Learner:
-        """Replace `auto` with the simplest contender that is within a standard error of the best.
+        """Choose the model that `auto` stands for, and how much of the time boosting should use."""
+        if learner.kind == "auto":
+            if chosen := self._simplest_of(self.contenders(learner)):
+                return chosen
+            raise InputError("The training rows are too few for --model auto to compare models. Use --model linear.")
+        if learner.kind == "boosting" and self.scheme == "time":
+            return self._simplest_of(learner.by_use_of_time(self.train)) or learner
+        return learner
+
+    def _simplest_of(self, contenders: list[Learner]) -> Learner | None:
+        """Give the first that is within a standard error of the best.
 
         This is the one-standard-error rule of Breiman, Friedman, Olshen and Stone (1984), on paired differences.
         """
-        if learner.kind != "auto":
-            return learner
-        tried = {each: record for each in self.contenders(learner) if (record := self.validate(each))}
-        if not tried:
-            raise InputError("The training rows are too few for --model auto to compare models. Use --model linear.")
+        if len(contenders) == 1:
+            return contenders[0]
+        if not (tried := {each: record for each in contenders if (record := self.validate(each))}):
+            return None
         if exact := [each for each, record in tried.items() if record.exact]:
             return exact[0]
         cases = next(iter(tried.values())).cases

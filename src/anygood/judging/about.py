@@ -12,7 +12,7 @@ from anygood.judging.shown import asked_for
 from anygood.options import Options
 from anygood.result import About, Excluded, Rows
 from anygood.roles import ORDER, OWN
-from anygood.tally.first_pass import SAMPLE_ROWS
+from anygood.tally.first_pass import PAST, SAMPLE_ROWS
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
@@ -39,7 +39,7 @@ class Origin:
 
 def row_counts(tally: Tally, training: Training, origin: Origin) -> Rows:
     excluded = origin.dropped + tally.counts.excluded
-    used = tally.rows[TEST] + (0 if training.cross_validated else tally.rows[TRAIN])
+    used = tally.rows[TEST] + (0 if training.cross_validated else tally.rows[TRAIN] + tally.rows[PAST])
     return Rows(used + excluded.total(), used, [Excluded(reason, n) for reason, n in sorted(excluded.items())])
 
 
@@ -65,6 +65,8 @@ def describe(tally: Tally, space: SearchSpace, options: Options, training: Train
         notes=list(dict.fromkeys(notes)),
         method=method,
         shown=asked_for(options, space.test.rows.columns),
+        horizons=tally.plan.horizons,
+        period=tally.plan.history.clock.period if tally.plan.history else None,
     )
 
 
@@ -75,6 +77,8 @@ def _notes(tally: Tally, space: SearchSpace, training: Training, origin: Origin)
         "predicted": [column for column in roles.predicted.values() if not column.startswith(OWN)],
         "time": ["the order of the rows" if name == ORDER else name for name in roles.time],
         "cutoff": [roles.cutoff],
+        "horizon": [roles.lead],
+        "baseline": [roles.current],
         "group": roles.group,
         "weight": [roles.weight],
     }
@@ -99,11 +103,13 @@ def _notes(tally: Tally, space: SearchSpace, training: Training, origin: Origin)
     history = tally.plan.history
     if series := tally.plan.relations.series:
         yield f"Each {' and '.join(series)} has one row at a time, so is a series. --group none turns that off."
-    if history and history.pooled:
+    if later := tally.rows[PAST]:
+        yield f"{count(later, 'training row')} lie after the first cutoff. Each cutoff uses only what came before it."
+    if history and history.timing.pooled:
         yield "Several rows share each time, so there are no naive forecasts. If they are series, give --group."
     if not space.sample.complete:
         yield f"Scores cover every row. Medians, ranges and searches are approximate: they use {SAMPLE_ROWS:,} rows."
-    if history and not history.complete:
+    if history and not history.exact:
         yield "Naive forecasts, MASE and autocorrelation use some whole series, or the latest part of a long one."
 
 
@@ -118,8 +124,10 @@ def _method(tally: Tally, space: SearchSpace) -> Iterator[str]:
         yield f"Intervals are 95%, from a studentised bootstrap of {listing(ways)}."
     if roles.time and roles.clusters and by_time != by_group:
         yield f"There are too few {'groups' if by_time else 'periods'} to resample: the intervals hold for these only."
-    if history and history.horizon is None and not history.pooled:
+    if history and history.timing.horizon is None and not history.timing.pooled:
         yield "With no --horizon or cutoff, naive forecasts decide the verdict only if the predictions follow them."
+    if history and history.exact and not history.complete:
+        yield "Autocorrelation is sought in some whole series, or in the latest part of a long one."
     yield "The challenger, and each remedy, is fitted on some rows and scored on others."
     yield "A finding is given only if it is beyond chance, allowing for every search made, and large enough to matter."
     yield "Ranges are conformal: their width is learned on some judged rows and calibrated on others."

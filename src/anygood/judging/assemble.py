@@ -41,6 +41,11 @@ def _without_people(
     tally.plan = replace(tally.plan, roles=roles_without(tally.plan.roles, personal))
     # A guessed group must still tell its series apart.
     groups = [name for name in tally.plan.roles.group if name in personal]
-    every = [test] if train is None else [test, train]
-    judged, *trained = (with_numbered_labels(replace(each, plan=tally.plan), groups, every) for each in every)
+    every, sizes = [test] if train is None else [test, train], tally.plan.sizes
+    tables = [*(each.rows for each in every), *([] if sizes is None else [sizes])]
+    if sizes is not None:
+        tally.plan = tally.series.plan = replace(tally.plan, sizes=with_numbered_labels(sizes, groups, tables))
+    judged, *trained = (
+        replace(each, plan=tally.plan, rows=with_numbered_labels(each.rows, groups, tables)) for each in every
+    )
     return judged, trained[0] if trained else None

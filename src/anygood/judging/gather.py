@@ -8,6 +8,7 @@ from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.gap import MATERIAL_GAP
 from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.formatting import Unit
+from anygood.judging.forecasts import AllSeries
 from anygood.measures.baselines import baselines
 from anygood.measures.group_mean import group_mean_baseline
 from anygood.measures.overlap import overlap_of
@@ -31,7 +32,7 @@ ROUNDING_OF_SIZE = 1e-14
 
 
 def gather(
-    tally: Tally, space: SearchSpace, train: Sample | None, training: Training, unit: Unit
+    tally: Tally, series: AllSeries, space: SearchSpace, train: Sample | None, training: Training, unit: Unit
 ) -> Iterator[Evidence]:
     """`space` holds the judged rows alone."""
     plan, history, test = tally.plan, tally.plan.history, space.test
@@ -47,6 +48,8 @@ def gather(
             train_scores = score_part(model, tally.sums[TRAIN, model], train, tally.largest_miss[TRAIN, model])
         total, horizon = sums.total(), _horizon(history, model)
         by_group = None if training.cross_validated else group_mean_baseline(test, train, model)
+        rules = baselines(tally, model, knows_last=horizon is not None) + ([by_group] if by_group else [])
+        errors = ErrorSeries.of_model(history, model) if history else None
         yield Evidence(
             model=model,
             roles=plan.roles,
@@ -56,7 +59,7 @@ def gather(
             cost=plan.cost,
             scores=scores,
             train_scores=train_scores,
-            baselines=baselines(tally, sums, knows_last=horizon is not None) + ([by_group] if by_group else []),
+            baselines=rules,
             rounding=_rounding(total),
             negative_share=float(total[negative_predicted] / total.weight),
             unpredicted_rows=tally.counts.uncovered[model],
@@ -64,7 +67,8 @@ def gather(
             overlap=overlap,
             first_time=tally.period[0] if tally.period else None,
             horizon=horizon,
-            series=ErrorSeries.of_model(history, model) if history else None,
+            series=errors,
+            by_series=series.of_model(model, rules, errors),
             test=test,
             train=train,
             arena=arena,
@@ -76,7 +80,7 @@ def gather(
 def _horizon(history: History | None, model: str) -> int | None:
     if history is None:
         return None
-    return history.horizon or (1 if not history.pooled and follows_last_value(history, model) else None)
+    return history.timing.horizon or (1 if not history.timing.pooled and follows_last_value(history, model) else None)
 
 
 def _rounding(total: Sums) -> float:

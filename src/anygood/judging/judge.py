@@ -12,6 +12,7 @@ from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.errors import InputError
 from anygood.formatting import Unit, listing, percent
 from anygood.judging.about import Origin, describe, row_counts
+from anygood.judging.forecasts import AllSeries
 from anygood.judging.gather import gather
 from anygood.judging.margins import flexible_and_seen, margins
 from anygood.judging.provenance import recorded
@@ -22,9 +23,12 @@ from anygood.measures.comparison import DOMAINS, compare, decide
 from anygood.measures.costs import costs
 from anygood.measures.fix import proven_fix
 from anygood.measures.gates import Requirement
+from anygood.measures.levels import LevelScores
 from anygood.measures.own_intervals import own_intervals
 from anygood.measures.sample import Sample
 from anygood.measures.scores import shares_within, train_test_gap
+from anygood.measures.series_scores import series_won
+from anygood.measures.value_added import value_added
 from anygood.options import Options, one_of
 from anygood.progress import progress
 from anygood.result import Decision, ModelResult, Result
@@ -61,14 +65,23 @@ def _why_empty(tally: Tally) -> str:
 def judge(
     tally: Tally, test: Sample, train: Sample | None, options: Options, training: Training, origin: Origin
 ) -> Result:
-    space, models = SearchSpace(test, None, known=bool(training.fits)), {}
+    plan, space, series = tally.plan, SearchSpace(test, None, known=bool(training.fits)), AllSeries(tally)
+    models = {}
     with np.errstate(all="ignore"), progress() as show:
-        for evidence in gather(tally, space, train, training, Unit(options.unit)):
-            show(f"Judging {evidence.model}")
-            models[evidence.model] = _judge_model(tally, evidence, options, origin)
-        differences = compare(tally.plan, {name: tally.sums[TEST, name] for name in models})
+        _check_decider(tally, options)
+        levels = [LevelScores.of(each, each.table(tally.totals[each.name]), plan) for each in plan.levels]
+        by_series = series.losses()
+        won = series_won(by_series) if by_series else {}
+        for evidence in gather(tally, series, space, train, training, Unit(options.unit)):
+            show(f"Judging {(name := evidence.model)}")
+            totals = {each.level.name: each.scores[name] for each in levels}
+            models[name] = replace(
+                _judge_model(tally, evidence, options, origin), totals=totals, series_won=won.get(name)
+            )
+        differences = compare(plan, {name: tally.sums[TEST, name] for name in models}, by_series)
     scores = {name: model.scores for name, model in models.items()}
-    decision = decide(tally.plan, scores, differences, training.best, options.domain, Unit(options.currency))
+    counted = len(next(iter(by_series.values()))) if by_series else 0
+    decision = decide(plan, scores, differences, training.best, options.domain, Unit(options.currency), counted)
     decision = _owning_up(decision, models)
     best = training.best or decision.ranking[0]
     verdict = models[best].verdict
@@ -87,7 +100,18 @@ def judge(
         gates=gates,
         version=__version__,
         options=recorded(options, test.rows.columns),
+        levels=[each.decision(plan, best, scores[best]) for each in levels],
     )
+
+
+def _check_decider(tally: Tally, options: Options) -> None:
+    plan = tally.plan
+    for model in plan.roles.predicted:
+        sums = tally.sums[TEST, model]
+        if options.metric and (reason := plan.loss.metric.undefined(sums.total())):
+            raise InputError(f"--metric {options.metric} cannot judge {model!r}. {reason} Choose another metric.")
+        if plan.current and not sums[plan.current.contest(plan.loss).n].any():
+            raise InputError(f"The baseline {plan.roles.current!r} has no number on any judged row. Check --baseline.")
 
 
 def _owning_up(decision: Decision, models: dict[str, ModelResult]) -> Decision:
@@ -109,6 +133,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
     diagnosis = diagnose(evidence, options.mute, has_standard=bool(priced or options.tolerance or options.require))
     at, margin = margins(evidence, diagnosis.findings, options.at, origin.personal)
     shown = shown_columns(plan.roles, diagnosis.findings, options, evidence.test.rows.columns, origin.personal)
+    series = evidence.by_series if plan.roles.group else []
     model = ModelResult(
         metrics=({TRAIN: trained} if trained else {}) | {TEST if plan.roles.split else "all": scores},
         verdict=diagnosis.verdict,
@@ -132,5 +157,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
         own_intervals=own_intervals(plan, name, sums, evidence.unit),
         coefficients=fit.coefficients if fit else None,
         fit=fit,
+        series=series,
+        value_added=value_added(plan, sums, series),
     )
     return replace(model, summary=list(summarise(model, evidence, options)))

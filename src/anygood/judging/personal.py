@@ -10,7 +10,6 @@ from dataclasses import replace
 import polars as pl
 
 from anygood.formatting import listing
-from anygood.measures.sample import Sample
 from anygood.options import Columns
 from anygood.reading.names import words
 from anygood.roles import OWN, Roles
@@ -92,14 +91,13 @@ def roles_without(roles: Roles, personal: Collection[str]) -> Roles:
     return replace(roles, features=features, id=None if roles.id in personal else roles.id)
 
 
-def with_numbered_labels(sample: Sample, columns: Sequence[str], every: Sequence[Sample]) -> Sample:
-    """Replace the labels of some columns by numbers, which are the same in `every` sample."""
-    rows = sample.rows
+def with_numbered_labels(rows: pl.DataFrame, columns: Sequence[str], every: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Replace the labels of some columns by numbers, which are the same in `every` table."""
     for name in columns:
-        labels = pl.concat(each.rows[name] for each in every).drop_nulls().unique(maintain_order=True)
+        labels = pl.concat(each[name] for each in every).drop_nulls().unique(maintain_order=True)
         numbers = [f"no. {place}" for place in range(1, len(labels) + 1)]
         rows = rows.with_columns(pl.col(name).replace_strict(labels, numbers, return_dtype=pl.String))
-    return replace(sample, rows=rows)
+    return rows
 
 
 def notes_without(notes: Sequence[str], personal: Sequence[str]) -> Iterator[str]:

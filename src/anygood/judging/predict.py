@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -9,7 +10,6 @@ import polars as pl
 from anygood.errors import InputError
 from anygood.fitting import GivenRows, fit_models, given_rows, match_columns, running_date
 from anygood.judging.training_loss import training_loss
-from anygood.metrics.deciding import cost_of
 from anygood.options import Options
 from anygood.reading import Input, MemoryTable
 from anygood.roles import OWN, Roles
@@ -23,12 +23,10 @@ def with_trained(given: Input, options: Options, how: dict[str, Any], data: Any)
     rows = given_rows(data, given.table, table) if has_estimator else None
     found_time = running_date(table.frame, given.roles) if _split_is_open(given.roles, options, how) else None
     roles = replace(given.roles, time=(found_time,)) if found_time else given.roles
-    cost = cost_of(roles, options.cost_shape)
     made = fit_models(
         table.frame,
         roles,
-        loss=training_loss(roles, options),
-        for_mean=cost is None or cost.shape == "quadratic",
+        loss_for=partial(training_loss, roles, options),
         seek_identifiers=options.columns.group is None,
         given=rows,
         **how,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from anygood.diagnosis.evidence import Evidence
 from anygood.formatting import Unit, percent
+from anygood.judging.forecasts import fix_first
 from anygood.judging.margin_sentences import at_prediction, in_general
 from anygood.options import Options
 from anygood.result import Costs, Estimate, ModelResult
@@ -28,6 +29,10 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
         yield skill.text
         if skill.answer == "yes" and _gains_by_level_alone(model):
             yield "Its gain is all in the overall level: it explains none of the differences between these rows."
+        if model.value_added:
+            yield model.value_added.text
+        if first := fix_first(model.series, model.baselines, Unit(options.currency)):
+            yield first
         yield from in_general(model.margin, evidence.unit)
     yield from (each.text for each in model.own_intervals if each.level and each.coverage.excludes(each.level))
     if options.at and model.margin.reason:

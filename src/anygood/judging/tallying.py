@@ -1,5 +1,6 @@
 """Tallies the rows, and does so again if they prove to be related in a way that no option named."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,14 +9,23 @@ from anygood.diagnosis.relations import find_relations
 from anygood.measures.sample import Sample
 from anygood.options import Options
 from anygood.roles import Roles
+from anygood.tally.first_pass import needed_columns
+from anygood.tally.plan import Plan
 from anygood.tally.planning import make_plan
 from anygood.tally.reducer import Reducer
 from anygood.tally.screen import TEST
+from anygood.tally.series_sizes import MOST_SERIES, ROWS
+from anygood.tally.shards import Sharding
 from anygood.tally.tally import Tally
+from anygood.tally.whole_series import WholeSeries
+
+# A shard is held in memory with its history. It has about so many rows, but no series can be parted.
+SHARD_ROWS = 500_000
+LONGEST_SERIES = 1_500_000
 
 
 def tally_rows(reducer: Reducer, roles: Roles, options: Options) -> Tally:
-    tally = reducer.reduce(Tally(make_plan(reducer, roles, options)))
+    tally = _tallied(reducer, make_plan(reducer, roles, options))
     if not tally.rows[TEST]:
         return tally
     given = options.columns
@@ -26,4 +36,23 @@ def tally_rows(reducer: Reducer, roles: Roles, options: Options) -> Tally:
     if not relations:
         return tally
     plan = make_plan(reducer, relations.applied_to(tally.plan.roles), options)
-    return reducer.reduce(Tally(replace(plan, relations=relations)))
+    return _tallied(reducer, replace(plan, relations=relations))
+
+
+def _tallied(reducer: Reducer, plan: Plan) -> Tally:
+    """Where the first pass could not remember the whole history, a pass over whole series comes first."""
+    if (sharding := _sharding(plan)) is None:
+        return reducer.reduce(Tally(plan))
+    whole = reducer.reduce(WholeSeries(plan), needed_columns(plan.roles), sharding)
+    tally = reducer.reduce(Tally(replace(plan, history=whole.history())))
+    tally.series = whole.tally
+    return tally
+
+
+def _sharding(plan: Plan) -> Sharding | None:
+    if plan.history is None or plan.history.complete or plan.sizes is None:
+        return None
+    rows = plan.sizes[ROWS].to_numpy()
+    if rows.max() > LONGEST_SERIES or len(rows) >= MOST_SERIES:
+        return None
+    return Sharding(plan.roles.group, math.ceil(rows.sum() / SHARD_ROWS))

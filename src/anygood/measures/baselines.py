@@ -9,11 +9,13 @@ import numpy as np
 from anygood.arrays import Array
 from anygood.measures.distributions import sign_test
 from anygood.measures.intervals import Blocks
-from anygood.metrics.catalogue import SQUARED, mean_actual
+from anygood.metrics.catalogue import mean_actual
 from anygood.metrics.loss import Loss, OfGuess
+from anygood.metrics.plain import SQUARED
 from anygood.metrics.sums import WEIGHT, Sums
 from anygood.result import Baseline, Estimate
 from anygood.tally.plan import Plan
+from anygood.tally.screen import TEST
 from anygood.tally.simple_rules import SimpleRule, mean_rule
 from anygood.tally.tally import Tally
 
@@ -46,27 +48,30 @@ def saving(blocks: Blocks, loss: Loss, before: Array, after: Array, weight: Arra
     )
 
 
-def baselines(tally: Tally, sums: Sums, knows_last: bool) -> list[Baseline]:
+def baselines(tally: Tally, model: str, knows_last: bool) -> list[Baseline]:
     """`knows_last` says that the model may be held to the naive forecasts."""
-    plan, rules = tally.plan, tally.plan.rules
+    plan, sums = tally.plan, tally.sums[TEST, model]
+    rules = (*plan.rules, *filter(None, [plan.current]), *(plan.history.rules if plan.history else ()))
+    sums = sums.holding(sums.terms | tally.series.contests[model])
     if not any(rule.name == "mean" for rule in rules):
         trained = tally.trained.weight > 0
         mean = tally.trained.mean if trained else mean_actual(sums.total())
         rules = (mean_rule(mean, trained), *rules)
         sums = sums.holding(sums.terms | {OfGuess(SQUARED, mean): sums.squares_about(mean)})
-    return [_against(rule, plan, sums, knows_last) for rule in rules if sums[rule.contest(plan.loss).n].any()]
+    return [_against(rule, plan, sums, knows_last) for rule in rules if sums[rule.contest(plan.loss).weight].any()]
 
 
 def _against(rule: SimpleRule, plan: Plan, sums: Sums, knows_last: bool) -> Baseline:
-    terms = rule.contest(plan.loss)
+    terms, history = rule.contest(plan.loss), plan.history
     n, weight, theirs, ours = sums[terms.n], sums[terms.weight], sums[terms.rule_loss], sums[terms.model_loss]
     baseline = contest(rule, plan, BlockLosses(n=n, weight=weight, theirs=theirs, ours=ours), level=sums.centre)
-    if not (history := plan.history) or rule not in history.rules:
-        return baseline
-    covers_enough = bool(n.sum() >= FAIR_COVERAGE * min(sums.n.sum(), history.cells.height))
+    rows, sampled = sums.n.sum(), False
+    if history and rule in history.rules and not history.exact:
+        rows, sampled = min(rows, history.cells.height), True
+    covers_enough = bool(n.sum() >= FAIR_COVERAGE * rows)
     return replace(
         baseline,
-        gain=replace(baseline.gain, approximate=not history.complete),
+        gain=replace(baseline.gain, approximate=sampled),
         fair=covers_enough and (knows_last or not rule.naive),
         covers_enough=covers_enough,
     )

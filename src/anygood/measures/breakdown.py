@@ -25,6 +25,10 @@ def segment_table(plan: Plan, segments: SegmentSums, banded: bool) -> list[Segme
     columns["spread"] = np.sqrt(frame["scatter"].to_numpy() / freedom)
     if plan.cost:
         columns |= {"cost": scores["cost"], "total_cost": sums[plan.cost]}
+    if plan.current:
+        terms, score = plan.current.contest(plan.loss), plan.loss.from_mean
+        ours, theirs = (score(sums[each] / sums[terms.weight]) for each in (terms.model_loss, terms.rule_loss))
+        columns["value_added"] = 1 - ours / theirs
     finite = pl.DataFrame(columns).select(pl.when(pl.all().is_finite()).then(pl.all()))
     return [
         Segment(span(low, high), int(n), **values, low=low, high=high)

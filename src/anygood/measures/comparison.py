@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+from anygood.arrays import Array
 from anygood.formatting import Unit, listing, number, percent
 from anygood.measures.intervals import Blocks
-from anygood.metrics.catalogue import ABSOLUTE, METRICS
-from anygood.metrics.deciding import why_it_decides
+from anygood.measures.series_scores import series_won
+from anygood.metrics.catalogue import METRICS
 from anygood.metrics.metric import Metric
+from anygood.metrics.plain import ABSOLUTE
 from anygood.metrics.sums import Sums
 from anygood.result import Decision, Difference, Estimate, OtherPick, Scores
 from anygood.tally.plan import Plan
@@ -42,20 +44,21 @@ def rank(scores: dict[str, Scores], metric: str) -> list[str]:
     return sorted(values, key=lambda name: math.inf if (value := values[name]) is None else sign * value)
 
 
-def compare(plan: Plan, sums: dict[str, Sums]) -> list[Difference]:
+def compare(plan: Plan, sums: dict[str, Sums], by_series: dict[str, Array] | None) -> list[Difference]:
     """Give each pair's difference on the same rows. The intervals hold together, at 95% for all pairs."""
     metric, pairs, found = plan.loss.metric, list(combinations(sums, 2)), []
     blocks = Blocks.of(plan, next(iter(sums.values())).n)
     sizes = {name: abs(metric.value(each.total())[0] or 0) for name, each in sums.items()}
     for a, b in pairs:
-        difference, winner = _difference(blocks, metric, sums[a], sums[b], len(pairs)), None
+        difference, winner = difference_of(blocks, metric, sums[a], sums[b], len(pairs)), None
         if difference.value is not None and difference.excludes(0) and abs(difference.value) > ROUNDING * sizes[a]:
             winner = a if difference.value < 0 else b
-        found.append(Difference(a=a, b=b, metric=metric.name, difference=difference, winner=winner))
+        won = series_won({a: by_series[a], b: by_series[b]}) if by_series else {}
+        found.append(Difference(a, b, metric.name, difference, winner, won.get(a), won.get(b)))
     return found
 
 
-def _difference(blocks: Blocks, metric: Metric, a: Sums, b: Sums, comparisons: int) -> Estimate:
+def difference_of(blocks: Blocks, metric: Metric, a: Sums, b: Sums, comparisons: int) -> Estimate:
     formula = metric.formula
     assert formula is not None
     # An exact model has no error to resample, and a square root has no slope at zero.
@@ -78,8 +81,12 @@ def decide(
     chosen: str | None,
     domain: str | None,
     currency: Unit,
+    series: int,
 ) -> Decision:
-    """Rank the models. `chosen` is the one that cross-validation picked, where they were fitted here."""
+    """Rank the models. `chosen` is the one that cross-validation picked, where they were fitted here.
+
+    `series` counts those that the differences cover, and is 0 without any.
+    """
     metric = plan.loss.metric
     ranking = rank(scores, metric.name)
     first, by = ranking[0], metric.in_sentence
@@ -91,11 +98,15 @@ def decide(
     elif differences:
         ahead, behind = (scores[name][metric.name].value or 0.0 for name in ranking[:2])
         text = f"{first} wins: its {by} is {percent(1 - ahead / behind)} below that of the next best, {ranking[1]}."
+    if text and series:
+        pair = next(d for d in differences if {d.a, d.b} == set(ranking[:2]))
+        won = (pair.series_won_by_a if pair.a == first else pair.series_won_by_b) or 0
+        text += f" It is better than {ranking[1]} on {won:,} of {series:,} series ({percent(won / series)})."
     if text and chosen and chosen != first:
         text += f" The verdict is about {chosen}, which did best in cross-validation on the training rows."
     return Decision(
         metric=metric.name,
-        why=why_it_decides(plan.loss, plan.cost),
+        why=plan.why,
         ranking=ranking,
         winner=first if differences and not rivals else None,
         text=text,

@@ -1,6 +1,9 @@
 """Tail areas of the F, t and binomial distributions."""
 
+import numpy as np
 from scipy import special
+
+from anygood.arrays import Array
 
 
 def f_tail(statistic: float, terms: float, freedom: float) -> float:
@@ -16,3 +19,10 @@ def t_limit(chance: float, freedom: float) -> float:
 def sign_test(wins: int, contests: int) -> float:
     """The chance of so many wins or more, between equals."""
     return float(special.bdtrc(wins - 1, contests, 0.5)) if wins else 1.0
+
+
+def t_limits(chance: float, freedoms: Array) -> Array:
+    """Give `t_limit` for each of many degrees of freedom, most of which are the same."""
+    distinct, place = np.unique(freedoms, return_inverse=True)
+    limits: Array = np.array([t_limit(chance, each) for each in distinct])[place]
+    return limits

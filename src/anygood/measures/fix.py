@@ -57,12 +57,13 @@ def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
     )
     if saved.low <= 0:
         text += " That could be chance."
+    counted = late.weight @ loss.covers(late.pairs(model))
     return Fix(
         kind="shift" if move.factor == 1 else "scale",
         amount=move.shift if move.factor == 1 else move.factor,
         metric=loss.name,
-        before=float(loss.from_mean(before.sum() / late.weight.sum())),
-        after=float(loss.from_mean(after.sum() / late.weight.sum())),
+        before=float(loss.from_mean(before.sum() / counted)),
+        after=float(loss.from_mean(after.sum() / counted)),
         saving=saved,
         chosen_on=early.total_rows,
         proven_on=late.total_rows,

@@ -44,9 +44,10 @@ class Requirement:
         if self.name == "verdict":
             passed = holds(LEVELS.index(verdict.level), self.limit)
             return Gate(self.text, passed, verdict.level, f"the verdict is {verdict.level}")
-        value = scores.n if self.name == "n" else scores[self.name].value
+        value = scores.n if self.name == "n" else scores.get(self.name).value
         if value is None:
-            return Gate(self.text, False, None, f"{self.name} is undefined. {scores[self.name].reason}")
+            reason = scores.get(self.name).reason or "It does not apply to these rows."
+            return Gate(self.text, False, None, f"{self.name} is undefined. {reason}")
         sign = "%" if self.name != "n" and METRICS[self.name].unit == "percent" else ""
         text = f"{self.name} is {near(value, value - self.limit)}{sign}"
         return Gate(self.text, bool(holds(value, self.limit)), value, text)

@@ -57,8 +57,8 @@ class Blocks:
     @classmethod
     def of(cls, plan: Plan, n: Array) -> "Blocks":
         cells, roles = np.flatnonzero(n), plan.roles
-        stretch, lot = (_numbered(side) for side in np.divmod(cells, plan.shape[1]))
-        kind = "cutoffs" if roles.cutoff else "periods" if roles.time else "groups" if roles.clusters else "rows"
+        stretch, lot = (numbered(side) for side in np.divmod(cells, plan.shape[1]))
+        kind = "cutoffs" if roles.backtest else "periods" if roles.time else "groups" if roles.clusters else "rows"
         return cls(cells=cells, stretch=stretch, lot=lot, rows=int(n.sum()), kind=kind)
 
     @property
@@ -145,7 +145,7 @@ def wilson(share: float, rows: float, limit: float) -> tuple[float, float]:
     return (middle - half_width) / (1 + prior), (middle + half_width) / (1 + prior)
 
 
-def _numbered(labels: Array) -> Array | None:
+def numbered(labels: Array) -> Array | None:
     """Number blocks from 0, merging those past ROW_BLOCKS, as more would only slow the bootstrap."""
     distinct, number = np.unique(labels, return_inverse=True)
     return number % ROW_BLOCKS if len(distinct) >= FEWEST_BLOCKS else None

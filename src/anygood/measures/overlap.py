@@ -85,9 +85,9 @@ def _twins(tally: Tally, sample: Sample) -> Twins | None:
 
 def _periods(test: Sample, cross_validated: bool) -> float:
     history = test.plan.history
-    if history is None or test.roles.cutoff or test.ticks is None:
+    if history is None or test.roles.backtest or test.ticks is None:
         return 0.0
     if not cross_validated:
-        return history.before_training or 0.0
+        return history.before_training / max(1, history.with_training)
     last = test.rows[LAST_FOLD].to_numpy()
     return float(np.mean(test.ticks[last] < test.ticks[~last].max())) if last.any() and not last.all() else 0.0

@@ -14,9 +14,9 @@ from anygood.metrics.terms import negative_actual
 from anygood.roles import OWN, ROW, Roles
 from anygood.tally.bottom_k import KEY, scramble
 from anygood.tally.magnitudes import refuse_tiny
-from anygood.tally.plan import Plan
+from anygood.tally.plan import BLOCK, Plan
 from anygood.tally.screen import TEST, weights
-from anygood.tally.tally import BLOCK, Tally
+from anygood.tally.tally import Tally
 
 STANDS_FOR = OWN + "stands for"
 # Added before hashing, so that these draws are independent of the blocks, which hash the same numbers.
@@ -78,8 +78,7 @@ class Sample:
     @cached_property
     def origins(self) -> Array | None:
         """When each prediction was made: its cutoff, or else its own time."""
-        history, cutoff = self.plan.history, self.plan.roles.cutoff
-        return history.clock.ticks(self.rows, cutoff) if history and cutoff else self.ticks
+        return self.plan.history.timing.origins(self.rows) if self.plan.history else None
 
     @cached_property
     def blocks(self) -> Blocks:

@@ -9,9 +9,10 @@ from anygood.measures.intervals import Blocks
 from anygood.measures.quantiles import quantile
 from anygood.measures.sample import Sample
 from anygood.metrics.bounds import Tolerance
-from anygood.metrics.catalogue import ABSOLUTE, HAS_SCALE
 from anygood.metrics.metric import Metric
 from anygood.metrics.pairs import Pairs
+from anygood.metrics.plain import ABSOLUTE
+from anygood.metrics.scaled import MASE, RMSSE, SERIES_WAPE
 from anygood.metrics.sums import Sums
 from anygood.metrics.terms import Count
 from anygood.result import Estimate, Scores, Within
@@ -30,7 +31,7 @@ EXACT_TRAINING = 1e-9
 def score_part(model: str, sums: Sums, sample: Sample, largest_miss: float) -> Scores:
     plan, total = sample.plan, sums.total()
     blocks = Blocks.of(plan, sums.n)
-    values = {name: _estimate(metric, sums, total, blocks) for name, metric in plan.metrics.items()}
+    values = {name: estimate_of(metric, sums, total, blocks) for name, metric in plan.metrics.items()}
     values["largest_miss"] = Estimate(largest_miss)
     if not (known := np.isfinite(sample.predicted(model))).all():
         sample = sample.where(known)
@@ -39,15 +40,15 @@ def score_part(model: str, sums: Sums, sample: Sample, largest_miss: float) -> S
         values |= _from_sample(sample, pairs, total[ABSOLUTE] / total.weight)
         if values["mape"].value and (remark := _near_zero(sample, pairs)):
             values["mape"] = replace(values["mape"], reason=remark)
-    if values["mase"].value is not None and (covered := total[Count(HAS_SCALE)] / total.n) < 1:
-        remark = f"It covers the {percent(covered)} of rows whose series has a training scale."
-        values["mase"] = replace(values["mase"], reason=remark)
-    if plan.history and not plan.history.complete:
-        values["mase"] = replace(values["mase"], approximate=True)
+    for loss in (each for each in (MASE, RMSSE, SERIES_WAPE) if each.name in values):
+        estimate = values[loss.name]
+        if estimate.value is not None and (covered := total[Count(loss.counted)] / total.n) < 1:
+            estimate = replace(estimate, reason=f"It covers the {percent(covered)} of rows whose series has a scale.")
+        values[loss.name] = replace(estimate, approximate=bool(plan.history and not plan.history.exact))
     return Scores(int(total.n), values)
 
 
-def _estimate(metric: Metric, sums: Sums, total: Sums, blocks: Blocks) -> Estimate:
+def estimate_of(metric: Metric, sums: Sums, total: Sums, blocks: Blocks) -> Estimate:
     if metric.formula is None:
         return Estimate(None, reason=metric.undefined(total) or "Too few rows have a prediction.")
     value, reason = metric.value(total)

@@ -7,7 +7,8 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.measures.sample import Sample
-from anygood.tally.bottom_k import KEY, fingerprint
+from anygood.roles import SERIES
+from anygood.tally.bottom_k import KEY
 from anygood.tally.clock import TICK, Clock
 from anygood.tally.first_pass import ACTUAL, ERROR, WEIGHT
 from anygood.tally.history import History
@@ -17,6 +18,8 @@ FOLLOWING = 0.4
 SURELY = 4
 # What is left of a value after a regression is rounding below this share of its variance.
 ROUNDING = 1e-10
+# Errors that wander like a random walk are taken to have this correlation.
+MOST_CORRELATION = 0.9
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class ErrorSeries:
 
     def with_errors(self, sample: Sample, error: Array) -> "ErrorSeries":
         """Put other errors of the sample's rows on the same clock."""
-        keys = fingerprint(sample.rows, sample.roles.group)
+        keys = sample.rows[SERIES]
         sums = pl.DataFrame({KEY: keys, TICK: sample.ticks, WEIGHT: sample.weight, "error": sample.weight * error})
         return self._of_sums(self.clock, sums)
 
@@ -54,13 +57,24 @@ class ErrorSeries:
     def error(self) -> Array:
         return self.cells["error"].to_numpy()
 
+    @property
+    def dependence(self) -> float:
+        """How many of a series' errors are worth one independent error, if each follows the one before it."""
+        centred = pl.col("error") - pl.col("error").mean()
+        correlation = (centred * centred.shift()).sum() / (centred**2).sum()
+        # Taking out the mean of a short series lowers its correlation by about this (Marriott and Pope, 1954).
+        unbiased = correlation + (1 + 4 * correlation) / pl.len()
+        each = self.cells.group_by(KEY).agg(unbiased).filter(pl.col("error").is_finite())["error"].to_numpy()
+        usual = float(np.clip(each.mean(), 0, MOST_CORRELATION)) if len(each) else 0.0
+        return (1 + usual) / (1 - usual)
+
     def earlier_error(self, sample: Sample, lag: int) -> Array:
         """Give each row its series' error so many periods before, or 0."""
         if self.clock.regular:
             earlier = self.cells.select(KEY, pl.col(TICK) + lag * self.clock.step, "error")
         else:
             earlier = self.cells.select(KEY, TICK, pl.col("error").shift(lag).over(KEY))
-        rows = pl.DataFrame({KEY: fingerprint(sample.rows, sample.roles.group), TICK: sample.ticks})
+        rows = pl.DataFrame({KEY: sample.rows[SERIES], TICK: sample.ticks})
         return rows.join(earlier, on=[KEY, TICK], how="left", maintain_order="left")["error"].fill_null(0).to_numpy()
 
     def lagged(self, values: Array, lag: int) -> LaggedPairs:

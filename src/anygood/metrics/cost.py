@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from anygood.arrays import Array
-from anygood.metrics.loss import Loss
+from anygood.metrics.loss import Loss, relative_emphasis
 from anygood.metrics.pairs import Pairs
 
 CostShape = Literal["linear", "quadratic", "percent"]
@@ -62,6 +62,10 @@ class Cost(Loss):
         over, under = self.rates(pairs)
         cost: Array = np.where(pairs.error < 0, over, under) * pairs.miss**self.power
         return cost
+
+    def emphasis(self, pairs: Pairs) -> Array:
+        in_percent = self.shape == "percent" and self.percent_base is None
+        return relative_emphasis(pairs) if in_percent else super().emphasis(pairs)
 
     def covers(self, pairs: Pairs) -> Array:
         over, under = self.rates(pairs)

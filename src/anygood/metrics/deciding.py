@@ -6,10 +6,12 @@ from typing import Any
 
 from anygood.errors import InputError
 from anygood.formatting import listing, number, percent
-from anygood.metrics.catalogue import ABSOLUTE, METRICS, SQUARED, AbsoluteError, PercentError
+from anygood.metrics.catalogue import METRICS
 from anygood.metrics.cost import Cost, CostShape
 from anygood.metrics.loss import Loss
 from anygood.metrics.metric import Metric
+from anygood.metrics.plain import ABSOLUTE, SQUARED, AbsoluteError, PercentError, SquaredLogError, SymmetricPercentError
+from anygood.metrics.scaled import MASE, RMSSE, SERIES_WAPE
 from anygood.roles import Roles
 
 BECAUSE = {
@@ -35,6 +37,15 @@ class ShareOfMeanSize(AbsoluteError):
     @property
     def metric(self) -> Metric:
         return METRICS[self.name]
+
+
+_FIXED = (ABSOLUTE, SQUARED, PercentError(), SymmetricPercentError(), SquaredLogError(), MASE, RMSSE, SERIES_WAPE)
+# What `--metric` takes.
+LOSS_NAMES = (*(loss.name for loss in _FIXED), ShareOfMeanSize.name, Cost.name)
+
+
+def named_loss(name: str, mean_size: float) -> Loss:
+    return next((loss for loss in _FIXED if loss.name == name), ShareOfMeanSize(mean_size or 1.0))
 
 
 def cost_of(roles: Roles, shape: CostShape | None) -> Cost | None:

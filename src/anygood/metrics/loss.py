@@ -9,11 +9,13 @@ import numpy as np
 from anygood.arrays import Array
 from anygood.metrics.metric import Dimension, Metric
 from anygood.metrics.pairs import Pairs
-from anygood.metrics.sums import Sums
+from anygood.metrics.sums import WEIGHT, Sums
 from anygood.metrics.terms import Term
 
 # The numerical search for the best move stops at this share of the range that it started from.
 MOVE_PRECISION = 1e-12
+# A prediction under this share of the median one gets no further emphasis for being small.
+NEAR_ZERO = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,20 @@ class Loss(ABC):
         """The quantile of the actual value that has the least loss. None where that is nearer the mean."""
         return None
 
+    @property
+    def counted(self) -> Term | str:
+        """The key of the weight over which its mean is taken."""
+        return WEIGHT
+
+    @property
+    def unscaled(self) -> "Loss":
+        """What it comes to within one series."""
+        return self
+
+    def emphasis(self, pairs: Pairs) -> Array:
+        """Give weights under which least squares heeds each row about as much as this loss does."""
+        return np.ones(len(pairs.actual))
+
     def undefined(self, total: Sums) -> str | None:
         return None
 
@@ -53,7 +69,7 @@ class Loss(ABC):
             label=self.label,
             meaning=self.meaning,
             unit=self.unit,
-            formula=lambda s: self.from_mean(s[self] / s.weight),
+            formula=lambda s: self.from_mean(s[self] / s[self.counted]),
             undefined=self.undefined,
             checks=self.checks,
         )
@@ -72,6 +88,13 @@ class Loss(ABC):
             options={"xatol": MOVE_PRECISION * np.ptp(exact)},
         )
         return float(found.x)
+
+
+def relative_emphasis(pairs: Pairs) -> Array:
+    """The `emphasis` of a loss that goes by the miss in percent."""
+    size = np.abs(pairs.predicted) / (np.median(np.abs(pairs.predicted)) or 1.0)
+    emphasis: Array = 1 / (size + NEAR_ZERO) ** 2
+    return emphasis
 
 
 @dataclass(frozen=True)

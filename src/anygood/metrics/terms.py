@@ -83,5 +83,5 @@ class Count:
 
 def weighted(term: Term, pairs: Pairs, weight: Array | None) -> Array | None:
     """Give what each row adds to a term's sum."""
-    values = term(pairs)
+    values: Array | None = pairs.once(term)
     return values if values is None or weight is None or isinstance(term, Count) else values * weight

@@ -52,9 +52,11 @@ def read_predictions(data: Any, options: Options, train: Any = None, *, model_gi
 
 def _present(roles: Roles, names: Sequence[str]) -> Roles:
     """Keep the roles that pair rows, as far as another table has their columns."""
-    id_, cutoff = (name if name in names else None for name in (roles.id, roles.cutoff))
+    id_, cutoff, lead = (name if name in names else None for name in (roles.id, roles.cutoff, roles.lead))
     time, group = (tuple(name for name in role if name in names) for role in (roles.time, roles.group))
-    return Roles(actual=roles.actual, predicted=roles.predicted, time=time, cutoff=cutoff, group=group, id=id_)
+    return Roles(
+        actual=roles.actual, predicted=roles.predicted, time=time, cutoff=cutoff, lead=lead, group=group, id=id_
+    )
 
 
 def read_training(data: Any, options: Options) -> Input:

@@ -8,7 +8,7 @@ from anygood.formatting import Unit, count, listing, percent
 from anygood.metrics.catalogue import METRICS
 from anygood.rendering.elements import Document, Element, Flag, Items, Reply, Section, Slot, Text, Tile
 from anygood.rendering.numbers import score, written
-from anygood.rendering.tables import fitting, margins, places, scores
+from anygood.rendering.tables import fitting, forecasts, margins, places, scores
 from anygood.result import Finding, ModelResult, Result
 
 # More warnings than this would push the requirements off the first screen.
@@ -18,6 +18,8 @@ MAIN_SCORES = ("mae", "rmse", "bias", "r2", "mape", "wape")
 BRIEF_ROWS = 24
 FULL_ROWS = 50
 FULL_WORST_ROWS = 100
+BRIEF_SERIES = 10
+NAMED_HURT = 5
 BRIEF_READINGS = 4
 FULL_READINGS = 12
 # These bound a report with many `by` columns: how many get a table, how many a figure, and the rows of all the tables.
@@ -71,7 +73,8 @@ def _tiles(result: Result) -> list[Tile]:
     model, tiles = result.models[result.best], []
     mape = model.scores.get("mape")
     relative = "wape" if result.decision.metric == "wape" or mape.value is None or mape.reason else "mape"
-    for name in ("mae", "cost" if model.costs else "rmse", relative, "r2"):
+    deciding = "rmse" if result.decision.metric in ("mae", relative) else result.decision.metric
+    for name in ("mae", "cost" if model.costs else deciding, relative, "r2"):
         if (estimate := model.scores.get(name)).value is not None:
             shown, meaning = score(name, estimate, result.about), scores.meaning(name, estimate)
             tiles.append(Tile(label=METRICS[name].label, value=shown.value, interval=shown.interval, meaning=meaning))
@@ -99,7 +102,12 @@ class _Outline:
 
     @cached_property
     def summary(self) -> list[str]:
-        return [line for line in (*self.model.summary, self.result.decision.text if self.compares else None) if line]
+        decision = self.result.decision
+        lines = [*self.model.summary, decision.text if self.compares else None]
+        # Where nobody chose the metric and it is not the usual one, the reason belongs beside the result.
+        if decision.metric != "rmse" and not self.model.costs and "metric" not in (self.result.options or {}):
+            lines.append(decision.why)
+        return [line for line in (*lines, *(level.text for level in self.result.levels)) if line]
 
     def has_answered(self, text: str) -> bool:
         return any(text in answer.text for answer in self.model.answers)
@@ -111,6 +119,11 @@ class _Outline:
         main, more = self._score_names()
         return [
             Section("Scores", self._scores(main)),
+            Section(
+                "Series to fix first", forecasts.fix_first(model, about, BRIEF_SERIES if self.brief else FULL_ROWS)
+            ),
+            Section("Totals", forecasts.totals(self.result, self.most_rows)),
+            Section("Value added", forecasts.value_added(model, about, NAMED_HURT)),
             Section("The errors", detail(*errors)),
             Section("Over time", detail(Slot("over_time"), Slot("error_over_time"))),
             Section("Margin of error", detail(*margins.ranges(model, about)) + margins.tolerances(model, about)),
@@ -139,7 +152,7 @@ class _Outline:
         if self.model.costs:
             main.append("cost")
         if self.brief and self.model.scores.get("mase").value is not None:
-            main.append("mase")
+            main += ["mase", "rmsse"]
         rest = [name for name in held if name not in main and name != "cost"]
         return [name for name in dict.fromkeys(main) if name in held], rest
 
@@ -159,7 +172,7 @@ class _Outline:
             if place < MAX_SEGMENT_FIGURES:
                 elements.append(Slot("segments", column))
             most = min(self.most_rows, MAX_SEGMENT_ROWS // len(shown))
-            elements += places.segments(column, self.model.segments[column], most, self.result.decision.metric)
+            elements += places.segments(column, self.model.segments[column], most, self.result)
         if rest:
             elements.append(Text(f"The JSON also has {listing(rest)}.", quiet=True))
         return elements

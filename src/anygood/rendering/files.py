@@ -12,7 +12,8 @@ from anygood.formatting import listing
 from anygood.rendering.protected import ProtectedFiles, real_path
 
 Place = str | os.PathLike[str]
-SUFFIXES = (".html", ".md", ".json", ".csv", ".parquet")
+TABLE_SUFFIXES = (".csv", ".parquet")
+SUFFIXES = (".html", ".md", ".json", *TABLE_SUFFIXES)
 
 
 def check_outputs(paths: Iterable[Place], figures_dir: Place | None, inputs: ProtectedFiles) -> None:
@@ -26,6 +27,12 @@ def check_outputs(paths: Iterable[Place], figures_dir: Place | None, inputs: Pro
         with _explained(figures_dir):
             folder = real_path(figures_dir)
             _check_folder(figures_dir, next(place for place in (folder, *folder.parents) if place.exists()))
+
+
+def check_table(path: Place, inputs: ProtectedFiles) -> None:
+    if Path(path).suffix.lower() not in TABLE_SUFFIXES:
+        raise InputError(f"Cannot write a table to {str(path)!r}. End it in {listing(TABLE_SUFFIXES, last='or')}.")
+    check_outputs([path], None, inputs)
 
 
 def make_folder(path: Place) -> Path:

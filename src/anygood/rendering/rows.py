@@ -48,3 +48,6 @@ def write_parquet(batches: Iterator[pl.DataFrame], path: Path) -> None:
             raise
         finally:
             stopped.set()
+
+
+TABLE_WRITERS = {".csv": write_csv, ".parquet": write_parquet}

@@ -1,13 +1,14 @@
 """Everything that a report says, as data. Every view is drawn from a `Result`."""
 
+from anygood.result.estimate import Estimate, Scores
 from anygood.result.figures import FigureData
 from anygood.result.fit import Fit, Fold, RepeatedSplits, Rung
+from anygood.result.forecast import LevelDecision, Overrides, Series, ValueAdded
 from anygood.result.model import (
     Answer,
     Baseline,
     Check,
     Costs,
-    Estimate,
     Finding,
     Fix,
     Headroom,
@@ -19,7 +20,6 @@ from anygood.result.model import (
     OwnInterval,
     Range,
     Remedy,
-    Scores,
     Segment,
     Severity,
     Verdict,
@@ -46,10 +46,12 @@ __all__ = [
     "Headroom",
     "Kind",
     "Level",
+    "LevelDecision",
     "Margin",
     "Miss",
     "ModelResult",
     "OtherPick",
+    "Overrides",
     "OwnInterval",
     "Range",
     "Remedy",
@@ -59,7 +61,9 @@ __all__ = [
     "Rung",
     "Scores",
     "Segment",
+    "Series",
     "Severity",
+    "ValueAdded",
     "Verdict",
     "Within",
 ]

@@ -3,39 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from anygood.result.estimate import Estimate, Scores
 from anygood.result.figures import FigureData
 from anygood.result.fit import Fit
+from anygood.result.forecast import Series, ValueAdded
 
 Severity = Literal["info", "warning", "serious"]
 Kind = Literal["trust", "skill", "flaw", "trait"]
 Level = Literal["good", "caution", "poor", "unclear"]
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value with its 95% interval. `reason` says why the value or the interval is missing, or what distorts it."""
-
-    value: float | None
-    low: float | None = None
-    high: float | None = None
-    reason: str | None = None
-    approximate: bool = False
-
-    def excludes(self, value: float) -> bool:
-        return self.low is not None and self.high is not None and not self.low <= value <= self.high
-
-
-@dataclass(frozen=True)
-class Scores:
-    n: int
-    values: dict[str, Estimate]
-
-    def __getitem__(self, metric: str) -> Estimate:
-        return self.values[metric]
-
-    def get(self, metric: str) -> Estimate:
-        """Give a score, or one without a value where it is absent, as in a report from an earlier release."""
-        return self.values.get(metric, Estimate(None))
 
 
 @dataclass(frozen=True)
@@ -123,6 +98,8 @@ class Segment:
     high: Any = None
     # The value of the deciding metric.
     loss: float | None = None
+    # The share of that metric that the model removes from the predictions in use.
+    value_added: float | None = None
 
 
 @dataclass(frozen=True)
@@ -251,9 +228,14 @@ class ModelResult:
     own_intervals: list[OwnInterval]
     coefficients: dict[str, float] | None
     fit: Fit | None
-    # These three are empty in a report that the first release saved.
+    # The rest are empty in a report that the first release saved.
     answers: list[Answer] = field(default_factory=list)
     headroom: Headroom | None = None
+    # With several series: each one's scores, most avoidable error first, and in how many it beats all other models.
+    series: list[Series] = field(default_factory=list, repr=False)
+    series_won: int | None = None
+    totals: dict[str, Scores] = field(default_factory=dict)
+    value_added: ValueAdded | None = None
     figures: FigureData | None = field(default=None, repr=False)
 
     @property

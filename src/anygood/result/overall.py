@@ -1,9 +1,11 @@
 """What a report says about all of its models, and about the rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from anygood.result.model import Estimate, ModelResult, Verdict
+from anygood.result.estimate import Estimate
+from anygood.result.forecast import LevelDecision
+from anygood.result.model import ModelResult, Verdict
 from anygood.roles import Roles
 
 
@@ -14,6 +16,9 @@ class Difference:
     metric: str
     difference: Estimate
     winner: str | None
+    # With several series: in how many each has less loss than the other.
+    series_won_by_a: int | None = None
+    series_won_by_b: int | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,9 @@ class About:
     method: list[str]
     # The columns that the user asked to see beside the worst rows.
     shown: tuple[str, ...] = ()
+    # In a backtest: which of the segments are its horizons, and what a period is called, if it has a name.
+    horizons: str | None = None
+    period: str | None = None
 
 
 @dataclass(frozen=True)
@@ -88,3 +96,4 @@ class Result:
     # The version of anygood and the options that made it. The first release recorded neither.
     version: str | None = None
     options: dict[str, Any] | None = None
+    levels: list[LevelDecision] = field(default_factory=list)

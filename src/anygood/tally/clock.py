@@ -29,6 +29,8 @@ STEP_ROUNDING = 1e-6
 SHORTEST_MONTH = 28 * DAY
 # Two weeks of dates with no weekend show that weekends are skipped.
 FEWEST_WORKING_DAYS = 10
+# The shortest horizon of a backtest is taken to be at most this many periods.
+FINEST_LEAD = 100
 
 
 class Counting(Enum):
@@ -36,6 +38,17 @@ class Counting(Enum):
     MICROSECOND = auto()
     WORKING_DAY = auto()
     MONTH = auto()
+
+
+PERIOD_NAMES = {
+    (Counting.MICROSECOND, HOUR): "hour",
+    (Counting.MICROSECOND, DAY): "day",
+    (Counting.MICROSECOND, 7 * DAY): "week",
+    (Counting.WORKING_DAY, 1): "working day",
+    (Counting.MONTH, 1): "month",
+    (Counting.MONTH, 3): "quarter",
+    (Counting.MONTH, 12): "year",
+}
 
 
 @dataclass(frozen=True)
@@ -107,6 +120,17 @@ def _stepped(known: pl.DataFrame, column: TimeColumn) -> TimeColumn:
     return replace(column, step=float(np.median(steps)), regular=False)
 
 
+def _stepped_by_leads(column: TimeColumn, leads: pl.DataFrame) -> TimeColumn:
+    """Forecasts for 1, 7 and 14 days ahead lie unevenly in time, but all are whole days from their cutoff."""
+    counts = leads.select(column.count() - column.count(leads.columns[1])).to_series().drop_nulls().unique().to_numpy()
+    ahead = counts[counts > 0]
+    if not len(ahead) or (ahead % 1).any() or ahead.max() > MOST_PERIODS:
+        return column
+    step = np.gcd.reduce(ahead.astype(np.int64))
+    # A common step far below the shortest lead is only the precision of the timestamps.
+    return replace(column, step=float(step), regular=True) if ahead.min() <= FINEST_LEAD * step else column
+
+
 @dataclass(frozen=True)
 class Clock:
     # Most significant first.
@@ -115,8 +139,13 @@ class Clock:
     seasons: tuple[tuple[int, str], ...]
 
     @classmethod
-    def of(cls, cells: pl.DataFrame, names: tuple[str, ...], season: int | None) -> "Clock":
+    def of(
+        cls, cells: pl.DataFrame, names: tuple[str, ...], season: int | None, leads: pl.DataFrame | None = None
+    ) -> "Clock":
+        """`leads` holds the one time column, and the cutoff."""
         columns = tuple(TimeColumn.of(cells, name) for name in names)
+        if leads is not None and not columns[0].regular:
+            columns = (_stepped_by_leads(columns[0], leads),)
         numbers = [column for column in columns if column.counting is Counting.NUMBER or len(columns) > 1]
         if prod((column.high - column.low) / column.step + 1 for column in numbers) > MOST_PERIODS:
             raise too_far_apart(names)
@@ -139,6 +168,11 @@ class Clock:
         return f"{same[1]} of the {same[2]}" if same else f"place in a cycle of {length}"
 
     @property
+    def period(self) -> str | None:
+        """Name a period, where the dates have a usual word for it."""
+        return PERIOD_NAMES.get((self.columns[0].counting, self.step)) if self._one_date and self.regular else None
+
+    @property
     def _one_date(self) -> bool:
         return len(self.columns) == 1 and self.columns[0].counting is not Counting.NUMBER
 
@@ -156,9 +190,9 @@ class Clock:
             periods = periods * column.span + (column.count(name) - column.low) / column.step
         return (periods * FINE).round().cast(pl.Int64, strict=False).alias(TICK)
 
-    def ticks(self, rows: pl.DataFrame, name: str | None = None) -> Array:
+    def ticks(self, rows: pl.DataFrame) -> Array:
         """Give each row's tick. A row without a time comes first."""
-        return rows.select(self.tick(name).fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
+        return rows.select(self.tick().fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
 
 
 def too_far_apart(names: tuple[str, ...]) -> InputError:

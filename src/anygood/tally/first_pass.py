@@ -3,9 +3,10 @@
 import numpy as np
 import polars as pl
 
-from anygood.roles import OWN, ROW, SPLIT, Roles
-from anygood.tally.bottom_k import BottomK, fingerprint, scramble
+from anygood.roles import OWN, ROW, SERIES, SPLIT, Roles
+from anygood.tally.bottom_k import KEY, BottomK, fingerprint, scramble
 from anygood.tally.screen import TEST, TRAIN, Counts, screen
+from anygood.tally.series_sizes import SeriesSizes
 from anygood.tally.totals import ActualTotals
 
 # These two bound the memory: the rows of a part's sample, and the series and times remembered of a part.
@@ -25,48 +26,69 @@ class FirstPass:
     def __init__(self, roles: Roles) -> None:
         self.roles = roles
         self.samples = {part: BottomK(SAMPLE_ROWS) for part in (TRAIN, TEST)}
-        self.history = {part: BottomK(HISTORY_CELLS, roles.when) for part in (TRAIN, PAST, TEST)}
+        self.history = {part: BottomK(HISTORY_CELLS, placing(roles, part)) for part in (TRAIN, PAST, TEST)}
         self.totals = {part: ActualTotals() for part in (TRAIN, TEST)}
-
-    @property
-    def columns(self) -> list[str]:
-        roles = self.roles
-        named = (roles.weight, roles.cost_over, roles.cost_under)
-        wanted = [roles.actual, *roles.predicted.values(), *roles.when, *roles.group, *roles.by, *named]
-        return [name for name in dict.fromkeys(wanted) if isinstance(name, str)]
+        self.sizes = SeriesSizes(roles)
 
     def add(self, batch: pl.DataFrame) -> None:
-        parts = screen(batch, self.roles, Counts())
-        for part, rows in parts.items():
-            self.samples[part].offer(rows, scramble(rows[ROW].to_numpy()))
-            self.totals[part] += ActualTotals.of(rows, self.roles)
-        if not self.roles.time:
-            return
-        if sum(rows.height for rows in parts.values()) < batch.height:
-            parts[PAST] = self._unjudged(batch, parts.get(TEST))
-        for part, rows in parts.items():
-            self._remember(part, rows.drop_nulls(self.roles.when))
+        roles = self.roles
+        for part, rows in parts_of(batch, roles).items():
+            if part != PAST:
+                self.samples[part].offer(rows, scramble(rows[ROW].to_numpy()))
+                self.totals[part] += ActualTotals.of(rows, roles)
+            if roles.time:
+                self.sizes.add(rows, judged=part == TEST)
+                self._remember(part, as_cells(rows, roles, part))
 
-    def _unjudged(self, batch: pl.DataFrame, judged: pl.DataFrame | None) -> pl.DataFrame:
-        """An actual value is history even where the row has no prediction, or lies in the gap of a split."""
-        others = batch.filter(
-            pl.col(self.roles.actual).is_finite(),
-            pl.col(self.roles.weight).is_between(0, np.inf, "none") if self.roles.weight else pl.lit(True),
-            pl.col(SPLIT).ne_missing(TRAIN) if self.roles.split else pl.lit(True),
-        )
-        return others if judged is None else others.join(judged, on=ROW, how="anti")
-
-    def _remember(self, part: str, rows: pl.DataFrame) -> None:
-        actual = pl.col(self.roles.actual)
-        weight = pl.col(self.roles.weight) if self.roles.weight else pl.lit(1.0)
-        sums = {WEIGHT: weight, ACTUAL: weight * actual}
-        if part == TEST:
-            sums |= {ERROR + name: weight * (actual - pl.col(column)) for name, column in self.roles.predicted.items()}
-        self.history[part].offer(rows.select(*self.roles.when, **sums), fingerprint(rows, self.roles.group))
+    def _remember(self, part: str, cells: pl.DataFrame) -> None:
+        models = self.roles.predicted.items() if part == TEST else ()
+        errors = {
+            ERROR + name: pl.col(WEIGHT) * (pl.col(self.roles.actual) - pl.col(column)) for name, column in models
+        }
+        kept = cells.select(*placing(self.roles, part), WEIGHT, ACTUAL, **errors)
+        self.history[part].offer(kept, cells[KEY].to_numpy())
 
     def merge(self, other: "FirstPass") -> None:
+        self.sizes.merge(other.sizes)
         for part, totals in other.totals.items():
             self.totals[part] += totals
         for mine, theirs in ((self.samples, other.samples), (self.history, other.history)):
             for part, kept in mine.items():
                 kept.merge(theirs[part])
+
+
+def needed_columns(roles: Roles) -> list[str]:
+    """List what a pass reads if it searches no features."""
+    named = (roles.weight, roles.cost_over, roles.cost_under, roles.current)
+    wanted = [roles.actual, *roles.predicted.values(), *roles.when, *roles.group, *roles.by, *named]
+    return [name for name in dict.fromkeys(wanted) if isinstance(name, str)]
+
+
+def placing(roles: Roles, part: str) -> list[str]:
+    """List the columns that place a row in its series. Only a judged row has a cutoff or a horizon."""
+    return roles.when if part == TEST else list(roles.time)
+
+
+def with_series(rows: pl.DataFrame, roles: Roles) -> pl.DataFrame:
+    return rows.with_columns(pl.Series(SERIES, fingerprint(rows, roles.group))) if roles.time else rows
+
+
+def parts_of(batch: pl.DataFrame, roles: Roles) -> dict[str, pl.DataFrame]:
+    """An actual value is history even where the row has no prediction, or lies in the gap of a split."""
+    batch = with_series(batch, roles)
+    parts = screen(batch, roles, Counts())
+    if roles.time and sum(rows.height for rows in parts.values()) < batch.height:
+        others = batch.filter(
+            pl.col(roles.actual).is_finite(),
+            pl.col(roles.weight).is_between(0, np.inf, "none") if roles.weight else pl.lit(True),
+            pl.col(SPLIT).ne_missing(TRAIN) if roles.split else pl.lit(True),
+        )
+        parts[PAST] = others.join(parts[TEST].select(ROW), on=ROW, how="anti") if TEST in parts else others
+    return parts
+
+
+def as_cells(rows: pl.DataFrame, roles: Roles, part: str) -> pl.DataFrame:
+    """Keep the rows that have a place in time, and add their KEY, WEIGHT and ACTUAL."""
+    weight = pl.col(roles.weight) if roles.weight else pl.lit(1.0)
+    sums = {KEY: pl.col(SERIES), WEIGHT: weight, ACTUAL: weight * pl.col(roles.actual)}
+    return rows.drop_nulls(placing(roles, part)).with_columns(**sums)

@@ -1,54 +1,76 @@
 """What earlier actual values would have predicted, with lags that follow timestamps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.options import Options
-from anygood.roles import SCALE, Roles
-from anygood.tally.bottom_k import KEY, fingerprint
-from anygood.tally.clock import TICK, Clock, Counting, too_far_apart
-from anygood.tally.first_pass import ACTUAL, WEIGHT, FirstPass
-from anygood.tally.history_rules import AHEAD, KNOWN, naive_rules, phase, running_mean_rules, training_rules
+from anygood.roles import SERIES, Roles
+from anygood.tally.bottom_k import KEY
+from anygood.tally.clock import TICK, Clock
+from anygood.tally.first_pass import ACTUAL, PAST, WEIGHT, FirstPass
+from anygood.tally.history_rules import naive_rules, phase, running_mean_rules, training_rules
+from anygood.tally.scales import scales_at_cutoffs, training_scales
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.simple_rules import SimpleRule
+from anygood.tally.timing import AHEAD, KNOWN, Timing
 
 # Rows share their times once there are this many for each.
 ROWS_A_TIME = 1.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class History:
-    clock: Clock
-    roles: Roles
+    timing: Timing
     # One row for each judged series, time and cutoff: its sums, how far ahead it lies, and the naive rules' guesses.
     cells: pl.DataFrame
     rules: tuple[SimpleRule, ...]
-    # Each series' SCALE.
+    # The scales of each series, and in a backtest of each of its cutoffs.
     scales: pl.DataFrame | None
-    # The most periods ahead that a prediction was made, where the input says.
-    horizon: int | None
-    # The share of judged cells that come before the last training time of their series.
-    before_training: float | None
-    # Several rows share each time and are not told apart as series, so no row has a last value of its own.
-    pooled: bool
-    complete: bool
+    # Of the judged cells whose series has training rows: how many there are, and how many come before its last one.
+    with_training: int = 0
+    before_training: int = 0
+    # Whether `cells` hold every series, and whether the scales and the rules' scores do.
+    complete: bool = True
+    exact: bool = True
 
-    def beside(self, rows: pl.DataFrame, part: str) -> pl.DataFrame:
-        """Add each row's scale and naive guesses, null where its past is not known."""
-        on = self.roles.when
-        found = rows.select(*on).with_columns(pl.Series(KEY, fingerprint(rows, self.roles.group)))
-        if part == TEST:
-            guesses = self.cells.select(KEY, *on, *(rule.guess for rule in self.rules))
-            found = found.join(guesses, on=[KEY, *on], how="left", maintain_order="left")
-        if self.scales is not None:
-            found = found.join(self.scales, on=KEY, how="left", maintain_order="left")
-        return rows.with_columns(found.drop(KEY, *on))
+    @property
+    def clock(self) -> Clock:
+        return self.timing.clock
 
+    @property
+    def overlaps(self) -> float:
+        """How often a period of a series was forecast, on average."""
+        return self.cells.height / self.cells.n_unique([KEY, TICK])
 
-def periods_ahead(clock: Clock, cutoff: str) -> pl.Expr:
-    return ((clock.tick() - clock.tick(cutoff)) / clock.step).ceil().cast(pl.Int64).alias(AHEAD)
+    def with_scales(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Add each row's scales, null where its past is not known. The rows have their SERIES."""
+        if self.scales is None:
+            return rows
+        place = rows.select(pl.col(SERIES).alias(KEY), *([self.timing.known] if self.timing.roles.backtest else []))
+        found = place.join(self.scales, on=place.columns, how="left", maintain_order="left")
+        return rows.with_columns(found.drop(place.columns))
+
+    def with_guesses(self, rows: pl.DataFrame) -> pl.DataFrame:
+        place = rows.select(pl.col(SERIES).alias(KEY), *self.timing.roles.when)
+        guesses = self.cells.select(*place.columns, *(rule.guess for rule in self.rules))
+        found = place.join(guesses, on=place.columns, how="left", maintain_order="left")
+        return rows.with_columns(found.drop(place.columns))
+
+    def after_first_cutoff(self, rows: pl.DataFrame) -> Array:
+        """Mark the rows that the first forecast of their series could not have known. It takes a backtest."""
+        placed = rows.select(pl.col(SERIES).alias(KEY), self.clock.tick())
+        placed = placed.join(self._first_cutoffs, on=KEY, how="left", maintain_order="left")
+        later = pl.col(TICK) > pl.col(KNOWN).fill_null(self._first_cutoffs[KNOWN].min())
+        return placed.select(later.fill_null(False)).to_series().to_numpy()
+
+    @cached_property
+    def _first_cutoffs(self) -> pl.DataFrame:
+        assert self.scales is not None
+        return self.scales.group_by(KEY).agg(pl.col(KNOWN).min())
 
 
 def share_their_times(rows: pl.DataFrame, when: list[str]) -> bool:
@@ -56,75 +78,62 @@ def share_their_times(rows: pl.DataFrame, when: list[str]) -> bool:
 
 
 def history_of(first: FirstPass, options: Options) -> History:
+    """Tell the time from what the first pass remembers, which in a large table is some whole series."""
     roles = first.roles
     parts = {part: cells for part, kept in first.history.items() if (cells := kept.rows()).height}
     if TEST not in parts:
         raise InputError(f"No judged row has a value in {', '.join(roles.when)}. Fill it in, or give --time none.")
-    every = pl.concat(cells.select(KEY, *roles.time, WEIGHT, ACTUAL) for cells in parts.values())
-    clock = Clock.of(every, roles.time, options.season)
-    actuals = _actuals(every, clock)
-    cells = parts[TEST].with_columns(clock.tick()).with_columns(phase(clock))
-    cells = _with_lead(cells, clock, roles, options.horizon or 1)
-    horizon = int(cells[AHEAD].to_numpy().max()) if roles.cutoff else options.horizon
-    trained = _actuals(parts[TRAIN], clock) if TRAIN in parts else None
-    pooled = not roles.group and share_their_times(first.samples[TEST].rows(), roles.when)
-
-    cells, naive = (cells, []) if pooled else naive_rules(cells, actuals, clock, roles, horizon or 1)
-    # In cross-validation, and in a backtest, the training rows run past some of the judged ones.
-    if trained is None or roles.baseline or roles.cutoff:
-        cells, averages = running_mean_rules(cells, actuals, clock, roles)
-    else:
-        cells, averages = training_rules(cells, trained, clock, roles, pooled)
-    return History(
-        clock=clock,
+    every = pl.concat(cells.select(KEY, *roles.time) for cells in parts.values())
+    timing = Timing(
+        clock=Clock.of(every, roles.time, options.season, leads=_leads(parts[TEST], roles)),
         roles=roles,
-        cells=cells.sort(KEY, TICK, AHEAD),
+        horizon=options.horizon,
+        pooled=not roles.group and share_their_times(first.samples[TEST].rows(), roles.when),
+        has_past=TRAIN in parts or (roles.backtest and PAST in parts),
+    )
+    history = history_from(timing.checked_on(parts[TEST]), parts)
+    complete = all(kept.limit is None for kept in first.history.values())
+    return replace(history, cells=history.cells.sort(KEY, TICK, AHEAD), complete=complete, exact=complete)
+
+
+def history_from(timing: Timing, parts: dict[str, pl.DataFrame]) -> History:
+    """Each part holds cells with their KEY, WEIGHT and ACTUAL. The judged ones keep any other columns."""
+    roles, clock = timing.roles, timing.clock
+    every = pl.concat(cells.select(KEY, *roles.time, WEIGHT, ACTUAL) for cells in parts.values())
+    actuals = actuals_of(every, clock)
+    cells = parts[TEST].with_columns(clock.tick(), timing.ahead, timing.known).with_columns(phase(clock))
+    cells, naive = (cells, []) if timing.pooled else naive_rules(cells, actuals, timing)
+    if roles.backtest:
+        # A period may be in the history and in several forecasts, and counts once.
+        cells, averages = running_mean_rules(cells, actuals.with_columns(pl.lit(1.0).alias(WEIGHT)), timing)
+        scales = scales_at_cutoffs(cells, actuals, clock) if timing.has_past else None
+        return History(timing=timing, cells=cells, rules=(*naive, *averages), scales=scales)
+    trained = actuals_of(parts.get(TRAIN, every.clear()), clock)
+    # In cross-validation the training rows run past some of the judged ones.
+    if not timing.has_past or roles.baseline:
+        cells, averages = running_mean_rules(cells, actuals, timing)
+    else:
+        cells, averages = training_rules(cells, trained, timing)
+    ends = cells.select(KEY, TICK).join(trained.group_by(KEY).agg(end=pl.col(TICK).max()), on=KEY)
+    return History(
+        timing=timing,
+        cells=cells,
         rules=(*naive, *averages),
-        pooled=pooled,
-        scales=None if trained is None else _scales(trained, clock),
-        horizon=horizon,
-        before_training=None if trained is None else _share_before(cells, trained),
-        complete=all(kept.limit is None for kept in first.history.values()),
+        scales=training_scales(trained, clock) if timing.has_past else None,
+        with_training=ends.height,
+        before_training=int((ends[TICK] < ends["end"]).sum()),
     )
 
 
-def _with_lead(cells: pl.DataFrame, clock: Clock, roles: Roles, horizon: int) -> pl.DataFrame:
-    """Add AHEAD and KNOWN."""
-    if not roles.cutoff:
-        known = pl.col(TICK) - (horizon - 1) * clock.step - 1
-        return cells.with_columns(pl.lit(horizon, pl.Int64).alias(AHEAD), known.alias(KNOWN))
-    if len(roles.time) > 1 or cells[roles.cutoff].dtype.is_numeric() != cells[roles.time[0]].dtype.is_numeric():
-        raise InputError(f"{roles.cutoff!r} must be of the same kind as the one time column. Check --time.")
-    if cells.select(clock.tick(roles.cutoff)).to_series().has_nulls():
-        raise too_far_apart((roles.cutoff,))
-    known = pl.min_horizontal(clock.tick(roles.cutoff), pl.col(TICK) - 1)
-    if clock.columns[0].counting is Counting.MONTH:
-        # A cutoff inside a month may come before that month's value.
-        cutoff = pl.col(roles.cutoff)
-        early = (cutoff.dt.day() < pl.col(roles.time[0]).dt.day()) & (cutoff != cutoff.dt.month_end())
-        known -= early.cast(pl.Int64)
-    return cells.with_columns(periods_ahead(clock, roles.cutoff).clip(lower_bound=1), known.alias(KNOWN))
-
-
-def _actuals(cells: pl.DataFrame, clock: Clock) -> pl.DataFrame:
+def actuals_of(cells: pl.DataFrame, clock: Clock) -> pl.DataFrame:
+    """Give each series' mean at each time, in order."""
     means = cells.group_by(KEY, clock.tick()).agg(pl.col(ACTUAL).sum() / pl.col(WEIGHT).sum(), pl.col(WEIGHT).sum())
     return means.drop_nulls().sort(KEY, TICK).with_columns(phase(clock))
 
 
-def _scales(trained: pl.DataFrame, clock: Clock) -> pl.DataFrame:
-    """Give each series' mean change over one season (Hyndman and Koehler, 2006)."""
-    length = clock.seasons[0][0] if clock.seasons else 1
-    if clock.regular:
-        later = trained.select(KEY, pl.col(TICK) + length * clock.step, pl.col(ACTUAL).alias(SCALE))
-        pairs = trained.join(later, on=[KEY, TICK], maintain_order="left")
-    else:
-        pairs = trained.with_columns(pl.col(ACTUAL).shift(length).over(KEY).alias(SCALE))
-    return pairs.group_by(KEY).agg((pl.col(SCALE) - pl.col(ACTUAL)).abs().mean()).filter(pl.col(SCALE) > 0)
-
-
-def _share_before(cells: pl.DataFrame, trained: pl.DataFrame) -> float | None:
-    ends = trained.group_by(KEY).agg(end=pl.col(TICK).max())
-    share: float | None = (
-        cells.select(KEY, TICK).join(ends, on=KEY).select((pl.col(TICK) < pl.col("end")).mean()).item()
-    )
-    return share
+def _leads(judged: pl.DataFrame, roles: Roles) -> pl.DataFrame | None:
+    """Give the distinct pairs of time and cutoff, where the two are of one kind."""
+    time, cutoff = roles.time[0], roles.cutoff
+    if not cutoff or len(roles.time) > 1 or judged[cutoff].dtype.is_numeric() != judged[time].dtype.is_numeric():
+        return None
+    return judged.select(time, cutoff).unique()

@@ -11,11 +11,8 @@ from anygood.tally.bottom_k import KEY
 from anygood.tally.clock import TICK, Clock
 from anygood.tally.first_pass import ACTUAL, WEIGHT
 from anygood.tally.simple_rules import SimpleRule
+from anygood.tally.timing import AHEAD, KNOWN, Timing
 
-# How many periods ahead a prediction was made.
-AHEAD = OWN + "ahead"
-# The last tick whose actual value was known when a prediction was made.
-KNOWN = OWN + "known"
 # A period's place in the longest season.
 PHASE = OWN + "phase"
 _EARLIER = OWN + "earlier"
@@ -23,10 +20,10 @@ _EARLIER = OWN + "earlier"
 Guessed = tuple[pl.DataFrame, list[SimpleRule]]
 
 
-def naive_rules(cells: pl.DataFrame, actuals: pl.DataFrame, clock: Clock, roles: Roles, horizon: int) -> Guessed:
+def naive_rules(cells: pl.DataFrame, actuals: pl.DataFrame, timing: Timing) -> Guessed:
     """Repeat the latest known value, and that of a season ago."""
-    text = "repeating the last value"
-    if roles.cutoff:
+    clock, horizon, text = timing.clock, timing.horizon or 1, "repeating the last value"
+    if timing.roles.backtest:
         text += " before the cutoff"
     elif horizon > 1:
         text += f", {count(horizon, 'period')} back"
@@ -42,8 +39,9 @@ def naive_rules(cells: pl.DataFrame, actuals: pl.DataFrame, clock: Clock, roles:
     return cells, rules
 
 
-def training_rules(cells: pl.DataFrame, trained: pl.DataFrame, clock: Clock, roles: Roles, pooled: bool) -> Guessed:
-    """Use the training rows alone, as the model did. `pooled` rows share their times, so have no last value."""
+def training_rules(cells: pl.DataFrame, trained: pl.DataFrame, timing: Timing) -> Guessed:
+    """Use the training rows alone, as the model did."""
+    clock, roles, pooled = timing.clock, timing.roles, timing.pooled
     mean = (pl.col(ACTUAL) * pl.col(WEIGHT)).sum() / pl.col(WEIGHT).sum()
     last, whose = pl.col(ACTUAL).last(), _whose(roles)
     wanted = []
@@ -62,8 +60,9 @@ def training_rules(cells: pl.DataFrame, trained: pl.DataFrame, clock: Clock, rol
     return cells, [rule for rule, _, _ in wanted]
 
 
-def running_mean_rules(cells: pl.DataFrame, actuals: pl.DataFrame, clock: Clock, roles: Roles) -> Guessed:
+def running_mean_rules(cells: pl.DataFrame, actuals: pl.DataFrame, timing: Timing) -> Guessed:
     """Where no training rows mark what the model had, each series' earlier rows stand in for them."""
+    clock, roles = timing.clock, timing.roles
     mean, whose = (pl.col(ACTUAL) * pl.col(WEIGHT)).cum_sum() / pl.col(WEIGHT).cum_sum(), _whose(roles)
     wanted = [(_rule("series mean", f"{whose} mean so far"), [KEY])] if roles.group else []
     if clock.seasons:
@@ -90,5 +89,5 @@ def _with_latest(
     cells: pl.DataFrame, actuals: pl.DataFrame, by: list[str], value: pl.Expr, rule: SimpleRule
 ) -> pl.DataFrame:
     """Guess a value as it stood at the last known tick. `actuals` are in order of time within each series."""
-    guesses = actuals.select(*by, pl.col(TICK).alias(KNOWN), value.alias(str(rule.guess))).sort(KNOWN)
+    guesses = actuals.select(*by, pl.col(TICK).alias(KNOWN), value.alias(str(rule.guess)))
     return cells.sort(KNOWN).join_asof(guesses, on=KNOWN, by=by, check_sortedness=False)

@@ -9,20 +9,25 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.metrics.bounds import IntervalTerms, Tolerance
-from anygood.metrics.catalogue import METRICS, SQUARED
+from anygood.metrics.catalogue import METRICS
 from anygood.metrics.cost import Cost, CostTooHigh
 from anygood.metrics.loss import Loss, OfGuess
 from anygood.metrics.metric import Metric
+from anygood.metrics.overrides import DIRECTIONS, OverrideTerms
+from anygood.metrics.plain import SQUARED
+from anygood.metrics.scaled import RMSSE, SERIES_WAPE
 from anygood.metrics.sums import WEIGHT, N
 from anygood.metrics.terms import Count, Term
-from anygood.roles import ROW, Roles
+from anygood.roles import OWN, ROW, SERIES, SIZE, Roles
 from anygood.tally.bottom_k import fingerprint
 from anygood.tally.history import History
+from anygood.tally.levels import Summing
 from anygood.tally.relations import Relations
 from anygood.tally.screen import TEST
 from anygood.tally.segments import Segmenter
-from anygood.tally.simple_rules import SimpleRule
+from anygood.tally.simple_rules import SimpleRule, current_rule
 
+BLOCK = OWN + "block"
 # Enough lots for a bootstrap to behave as it would on single rows. It and GROUP_BLOCKS are powers of two.
 ROW_BLOCKS = 256
 # More, so that groups seldom share a block and are counted nearly right.
@@ -36,6 +41,7 @@ OWN_BLOCKS = 64
 WORST_ROWS = 200
 # Every segment has these scores, besides those of the run's losses.
 SEGMENT_METRICS = ("bias", "mae", "rmse", "mape", "wape")
+NEEDS_PAST = "It needs training rows, and --time or --season."
 
 
 @dataclass(frozen=True)
@@ -43,13 +49,19 @@ class Plan:
     roles: Roles
     # The loss that decides, and the user's cost, which may be the same.
     loss: Loss = SQUARED
+    why: str = ""
     cost: Cost | None = None
     tolerances: tuple[Tolerance, ...] = ()
     worst: int = WORST_ROWS
     segmenters: tuple[Segmenter, ...] = ()
-    # The mean comes first. It is absent where its squared errors follow from the other sums, which saves a pass.
+    # The rules that need no history. The mean comes first, unless its squared errors follow from the other sums.
     rules: tuple[SimpleRule, ...] = ()
     history: History | None = None
+    # With time, a row for each series: see `SeriesSizes`.
+    sizes: pl.DataFrame | None = None
+    # In a backtest, the name of the segments by periods ahead.
+    horizons: str | None = None
+    levels: tuple[Summing, ...] = ()
     time_inferred: bool = False
     # The roles that were found from the data.
     relations: Relations = field(default_factory=Relations)
@@ -66,11 +78,23 @@ class Plan:
         return self.cost or self.loss
 
     @property
+    def current(self) -> SimpleRule | None:
+        return current_rule(self.roles.current) if self.roles.current else None
+
+    @property
+    def has_series(self) -> bool:
+        """Whether each row belongs to a series of its own, of which there may be just one."""
+        return self.history is not None and not self.history.timing.pooled
+
+    @property
     def metrics(self) -> dict[str, Metric]:
         """Every metric, with the parameters of this run."""
         metrics = METRICS | {loss.name: loss.metric for loss in (self.loss, self.objective)}
         if self.history is None or self.history.scales is None:
-            metrics["mase"] = metrics["mase"].unavailable("It needs training rows, and --time or --season.")
+            metrics["mase"] = metrics["mase"].unavailable(NEEDS_PAST)
+            del metrics[RMSSE.name]
+        if not (self.history and self.roles.group):
+            del metrics[SERIES_WAPE.name]
         return metrics
 
     @property
@@ -80,22 +104,27 @@ class Plan:
 
     @property
     def segment_terms(self) -> tuple[Term, ...]:
-        return _distinct(term for metric in self.segment_metrics.values() for term in metric.terms)
+        needed = [term for metric in self.segment_metrics.values() for term in metric.terms]
+        return distinct_terms([*needed, *(vars(self.current.contest(self.loss)).values() if self.current else ())])
 
     def terms(self, model: str, part: str) -> tuple[Term, ...]:
         """List what must be added up for one model, besides the rows and their weights."""
         needed: list[Hashable] = [term for metric in self.metrics.values() for term in metric.terms]
         if part != TEST:
-            return _distinct(needed)
+            return distinct_terms(needed)
         for rule in self.rules:
             needed += vars(rule.contest(self.loss)).values()
+        if current := self.current:
+            needed += vars(current.contest(self.loss)).values()
+            for direction in DIRECTIONS:
+                needed += vars(OverrideTerms.of(self.loss, str(current.guess), direction)).values()
         if self.cost:
             needed += [CostTooHigh(self.cost), OfGuess(self.cost, self.rules[0].guess)]
         for tolerance in self.tolerances:
             needed += [tolerance, Count(tolerance)]
         for bounds in self.roles.bounds.get(model, ()):
             needed += vars(IntervalTerms.of(bounds)).values()
-        return _distinct(needed)
+        return distinct_terms(needed)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -111,12 +140,18 @@ class Plan:
             scrambled = fingerprint(rows, self.roles.clusters)
         block: Array = (scrambled & np.uint64(across - 1)).view(np.int64)
         if self.history:
-            ticks = self.history.clock.ticks(rows, self.roles.cutoff)
-            block += across * np.searchsorted(self.time_edges[part], ticks, "right")
+            block += across * np.searchsorted(self.time_edges[part], self.history.timing.origins(rows), "right")
         elif not self.roles.clusters and (row := rows[ROW].to_numpy()).min() < OWN_BLOCKS:
             block = np.where(row < OWN_BLOCKS, row, block)
         return block
 
+    def with_scales(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Add what the scaled losses divide by. The rows have their SERIES."""
+        if self.history is None or self.sizes is None:
+            return rows
+        sizes = rows.select(SERIES).join(self.sizes.select(SERIES, SIZE), on=SERIES, how="left", maintain_order="left")
+        return self.history.with_scales(rows).with_columns(sizes[SIZE])
 
-def _distinct(keys: Iterable[Hashable]) -> tuple[Term, ...]:
+
+def distinct_terms(keys: Iterable[Hashable]) -> tuple[Term, ...]:
     return tuple(cast(Term, key) for key in dict.fromkeys(keys) if key not in (N, WEIGHT))

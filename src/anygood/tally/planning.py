@@ -6,21 +6,28 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.errors import InputError
 from anygood.formatting import number
-from anygood.metrics.catalogue import SQUARED
-from anygood.metrics.deciding import cost_of, deciding_loss
+from anygood.metrics.deciding import cost_of, why_it_decides
 from anygood.metrics.loss import Loss
 from anygood.metrics.pairs import Pairs
+from anygood.metrics.plain import SQUARED
+from anygood.metrics.scaled import MASE, RMSSE, SERIES_WAPE
 from anygood.options import Options
-from anygood.roles import ORDER, ROW, Roles
-from anygood.tally.first_pass import FirstPass
-from anygood.tally.history import history_of, periods_ahead
+from anygood.roles import ORDER, OWN, ROW, SCALE, SERIES, Roles
+from anygood.tally.bottom_k import KEY
+from anygood.tally.choice import Panel, choose_loss
+from anygood.tally.first_pass import FirstPass, needed_columns
+from anygood.tally.history import history_of
+from anygood.tally.levels import keys_of, summing
 from anygood.tally.magnitudes import refuse_tiny
 from anygood.tally.plan import TIME_BLOCKS, WORST_ROWS, Plan
 from anygood.tally.reducer import LocalReducer, Reducer
 from anygood.tally.screen import TEST, TRAIN, weights
 from anygood.tally.segments import Segmenter
+from anygood.tally.series_sizes import JUDGED, SUM_SQUARED
 from anygood.tally.simple_rules import SimpleRule, mean_rule
+from anygood.tally.totals import ActualTotals
 
 # A stretch of time should hold this many periods, but a bootstrap of under USUAL_STRETCHES is unsteady.
 PERIODS_A_STRETCH = 10
@@ -34,7 +41,7 @@ def make_plan(reducer: Reducer, roles: Roles, options: Options) -> Plan:
     cost = cost_of(roles, options.cost_shape)
     plan = Plan(
         roles=roles,
-        loss=deciding_loss(cost),
+        why=why_it_decides(SQUARED, None),
         cost=cost,
         tolerances=options.tolerance,
         worst=max(WORST_ROWS, options.worst),
@@ -43,12 +50,14 @@ def make_plan(reducer: Reducer, roles: Roles, options: Options) -> Plan:
         twin_columns=_twin_columns(reducer, roles),
         numbered=isinstance(reducer, LocalReducer),
     )
+    names = [name for name in reducer.schema if not name.startswith(OWN)]
+    levels = list(dict.fromkeys(keys_of(level, names) for level in options.total))
     ordered = [name for name in roles.by if reducer.schema[name].is_numeric() or reducer.schema[name].is_temporal()]
     banded = [name for name in ordered if name not in roles.group]
-    if not (roles.time or banded or plan.objective != SQUARED):
+    if not (roles.time or banded or cost or options.metric or levels):
         return plan
-    first = FirstPass(roles)
-    first = reducer.reduce(first, first.columns)
+    summed_by = [key for keys in levels for key in keys if key in names]
+    first = reducer.reduce(FirstPass(roles), list(dict.fromkeys([*needed_columns(roles), *summed_by])))
     samples = {part: rows.sort(ROW) for part, kept in first.samples.items() if (rows := kept.rows()).height}
     if TEST not in samples:
         return replace(plan, roles=replace(roles, time=()))
@@ -56,9 +65,12 @@ def make_plan(reducer: Reducer, roles: Roles, options: Options) -> Plan:
         refuse_tiny(rows, roles)
     bands = {name: Segmenter.of(samples[TEST][name], options.bands) for name in banded}
     plan = replace(plan, segmenters=tuple(bands.get(each.name, each) for each in plan.segmenters))
-    if plan.objective != SQUARED:
-        plan = _with_fixed_guesses(plan, first, samples)
-    return _with_time(plan, first, samples, options) if roles.time else plan
+    if roles.time:
+        plan = _with_time(plan, first, samples, options)
+    overlapping = bool(plan.history and plan.roles.backtest and plan.history.overlaps > 1)
+    plan = replace(plan, levels=tuple(summing(keys, plan.roles, samples[TEST], overlapping) for keys in levels))
+    plan = _with_loss(plan, first, options.metric)
+    return plan if plan.loss == plan.objective == SQUARED else _with_fixed_guesses(plan, first, samples)
 
 
 def _twin_columns(reducer: Reducer, roles: Roles) -> tuple[str, ...]:
@@ -66,17 +78,49 @@ def _twin_columns(reducer: Reducer, roles: Roles) -> tuple[str, ...]:
     return features or tuple(name for name in roles.predicted.values() if name in reducer.trained_columns)
 
 
+def _with_loss(plan: Plan, first: FirstPass, metric: str | None) -> Plan:
+    cost, totals = plan.cost, first.totals[TEST]
+    if cost and cost.shape == "percent":
+        cost = replace(cost, percent_base=totals.percent_base)
+    if metric in (MASE.name, RMSSE.name, SERIES_WAPE.name) and not (
+        metric in plan.metrics and plan.metrics[metric].formula
+    ):
+        needs = "--time and --group" if metric == SERIES_WAPE.name else "training rows, and --time or --season"
+        raise InputError(f"--metric {metric} needs {needs}. Give them, or choose another metric.")
+    choice = choose_loss(metric, cost, totals, _panel(plan, first))
+    return replace(plan, cost=cost, loss=choice.loss, why=choice.why)
+
+
+def _panel(plan: Plan, first: FirstPass) -> Panel | None:
+    if plan.history is None or plan.sizes is None or not plan.roles.group:
+        return None
+    sizes = plan.sizes.filter(pl.col(JUDGED) > 0)
+    squared_error = np.sum([sizes[SUM_SQUARED + model].to_numpy() for model in plan.roles.predicted], axis=0)
+    scaled_share = 0.0
+    if plan.history.scales is not None:
+        # Of a large table, only the series below every part's limit are remembered whole.
+        limits = [kept.limit for kept in first.history.values() if kept.limit is not None]
+        cells = plan.history.cells.filter(*(pl.col(KEY) <= pl.lit(limit, pl.UInt64) for limit in limits), True)
+        scales = plan.history.with_scales(cells.rename({KEY: SERIES}))[SCALE]
+        scaled_share = scales.count() / max(1, len(scales))
+    return Panel(sizes=sizes, squared_error=squared_error, scaled_share=scaled_share)
+
+
 def _with_fixed_guesses(plan: Plan, first: FirstPass, samples: dict[str, pl.DataFrame]) -> Plan:
-    if plan.cost and plan.cost.shape == "percent":
-        cost = replace(plan.cost, percent_base=first.totals[TEST].percent_base)
-        plan = replace(plan, cost=cost, loss=deciding_loss(cost))
     part = TRAIN if TRAIN in samples else TEST
-    rules = plan.rules or (mean_rule(first.totals[part].mean, trained=part == TRAIN),)
-    if plan.loss != SQUARED:
+    mean = first.totals[part].mean
+    if part == TRAIN and plan.roles.backtest and plan.history and plan.history.scales is not None:
+        known = samples[TRAIN].filter(~plan.history.after_first_cutoff(samples[TRAIN]))
+        part, samples = (TRAIN, samples | {TRAIN: known}) if known.height else (TEST, samples)
+        mean = ActualTotals.of(samples[part], plan.roles).mean
+    rules = plan.rules or (mean_rule(mean, trained=part == TRAIN),)
+    if plan.loss not in (SQUARED, MASE, RMSSE, SERIES_WAPE):
         # The mean is a poor guess under most losses, so a model must also beat the best single number.
-        rows = samples[part].filter(plan.objective.covers(_predicting_zero(samples[part], plan.roles)))
-        best = _best_constant(plan.objective, rows if rows.height else samples[TEST], plan.roles)
-        rules += (SimpleRule("constant", f"the cheapest fixed guess ({number(best)})", best),)
+        rows = samples[part].filter(plan.loss.covers(_predicting_zero(samples[part], plan.roles)))
+        best = _best_constant(plan.loss, rows if rows.height else samples[TEST], plan.roles)
+        rules += (
+            SimpleRule("constant", f"the {'cheapest' if plan.cost else 'best'} fixed guess ({number(best)})", best),
+        )
     return replace(plan, rules=rules)
 
 
@@ -93,21 +137,20 @@ def _with_time(plan: Plan, first: FirstPass, samples: dict[str, pl.DataFrame], o
     inferred = options.columns.time is None and ORDER not in roles.time
     if inferred and not roles.group and pl.concat(samples.values())[roles.time[0]].n_unique() == 1:
         # One date on every row says when the file was made, and orders nothing.
-        return replace(plan, roles=replace(roles, time=(), cutoff=None))
+        return replace(plan, roles=replace(roles, time=(), cutoff=None, lead=None))
     history = history_of(first, options)
-    overlap = 1 if roles.cutoff else options.horizon or 1
-    edges = {part: _time_edges(history.clock.ticks(rows, roles.cutoff), overlap) for part, rows in samples.items()}
-    segmenters = plan.segmenters
-    if roles.cutoff:
-        segmenters += (Segmenter(_horizon_name(roles), periods_ahead(history.clock, roles.cutoff)),)
-    return replace(
-        plan,
-        history=history,
-        rules=plan.rules + history.rules,
-        time_edges=edges,
-        time_inferred=inferred,
-        segmenters=segmenters,
+    timing, overlap = history.timing, 1 if roles.backtest else options.horizon or 1
+    edges = {part: _time_edges(timing.origins(rows), overlap) for part, rows in samples.items()}
+    plan = replace(plan, history=history, sizes=first.sizes.table(), time_edges=edges, time_inferred=inferred)
+    if not roles.backtest:
+        return plan
+    ahead = (
+        Segmenter(roles.lead, pl.col(roles.lead))
+        if roles.lead
+        else Segmenter(_horizon_name(roles), timing.since_cutoff)
     )
+    others = (each for each in plan.segmenters if each.name != ahead.name)
+    return replace(plan, segmenters=(*others, ahead), horizons=ahead.name)
 
 
 def _horizon_name(roles: Roles) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from tempfile import TemporaryFile
 from typing import Protocol, Self, TypeVar
 
 import polars as pl
@@ -11,6 +12,7 @@ from anygood.progress import progress
 from anygood.reading import Table
 from anygood.roles import ORDER, ROW, SPLIT, Roles
 from anygood.tally.screen import TEST, TRAIN
+from anygood.tally.shards import ShardFile, Sharding
 
 
 class Adds(Protocol):
@@ -29,7 +31,8 @@ class Reducer(Protocol):
     @property
     def trained_columns(self) -> Sequence[str]: ...
 
-    def reduce(self, empty: A, columns: Sequence[str] | None = None) -> A: ...
+    def reduce(self, empty: A, columns: Sequence[str] | None = None, sharding: Sharding | None = None) -> A:
+        """With `sharding`, each batch holds all the rows of its series."""
 
 
 def aligned(batch: pl.DataFrame, schema: pl.Schema, roles: Roles, side: str) -> pl.DataFrame:
@@ -58,10 +61,23 @@ class LocalReducer:
     def trained_columns(self) -> Sequence[str]:
         return (self.train or self.table).head.columns
 
-    def reduce(self, empty: A, columns: Sequence[str] | None = None) -> A:
+    def reduce(self, empty: A, columns: Sequence[str] | None = None, sharding: Sharding | None = None) -> A:
         if self.retyped:
             return empty
-        filled, rows = deepcopy(empty), 0
+        filled = deepcopy(empty)
+        if sharding is None:
+            self._feed(filled.add, columns)
+        else:
+            with TemporaryFile() as file, progress() as show:
+                dealt = ShardFile(sharding, file)
+                self._feed(dealt.add, columns)
+                for place, shard in enumerate(dealt.shards(), 1):
+                    show(f"Following the series: part {place} of {sharding.shards}")
+                    filled.add(shard)
+        return empty if self.retyped else filled
+
+    def _feed(self, take: Callable[[pl.DataFrame], None], columns: Sequence[str] | None) -> None:
+        rows = 0
         with progress() as show:
 
             def add(batch: pl.DataFrame) -> None:
@@ -69,12 +85,11 @@ class LocalReducer:
                 if ORDER in self.roles.time:
                     batch = batch.with_columns(pl.int_range(rows, rows + batch.height).alias(ORDER))
                 if batch.height:
-                    filled.add(batch)
+                    take(batch)
                 rows += batch.height
                 show(f"{'Scoring' if columns is None else 'Surveying'}: {rows:,} rows")
 
             self._scan(add, columns)
-        return empty if self.retyped else filled
 
     def _scan(self, add: Callable[[pl.DataFrame], None], columns: Sequence[str] | None) -> None:
         own = self.schema

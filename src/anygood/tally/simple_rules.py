@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from anygood.metrics.loss import Loss, OfGuess
-from anygood.metrics.sums import WEIGHT, N
+from anygood.metrics.sums import N
 from anygood.metrics.terms import Count, HasValue, Term, Where
 
 
@@ -28,9 +28,14 @@ class SimpleRule:
 
     def contest(self, loss: Loss) -> ContestTerms:
         if not isinstance(self.guess, str):
-            return ContestTerms(N, WEIGHT, OfGuess(loss, self.guess), loss)
+            return ContestTerms(N, loss.counted, OfGuess(loss, self.guess), loss)
         known = HasValue(self.guess)
-        return ContestTerms(Count(known), known, OfGuess(loss, self.guess), Where(known, loss))
+        weight = known if isinstance(loss.counted, str) else Where(known, loss.counted)
+        return ContestTerms(Count(known), weight, OfGuess(loss, self.guess), Where(known, loss))
+
+
+def current_rule(column: str) -> SimpleRule:
+    return SimpleRule("current", f"what is in use ({column})", column)
 
 
 def mean_rule(guess: float | str, trained: bool) -> SimpleRule:

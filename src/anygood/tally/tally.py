@@ -14,13 +14,13 @@ from anygood.metrics.sums import WEIGHT, N, Sums
 from anygood.metrics.terms import weighted
 from anygood.roles import LAST_FOLD, OWN, ROW
 from anygood.tally.bottom_k import BottomK, fingerprint, scramble
-from anygood.tally.first_pass import ERROR, SAMPLE_ROWS
-from anygood.tally.plan import Plan
+from anygood.tally.first_pass import ERROR, PAST, SAMPLE_ROWS, with_series
+from anygood.tally.plan import BLOCK, Plan
 from anygood.tally.screen import TEST, TRAIN, Counts, screen, weights
 from anygood.tally.segments import SegmentSums
+from anygood.tally.series_tally import SeriesTally
 from anygood.tally.totals import ActualTotals
 
-BLOCK = OWN + "block"
 # The columns of `twins` and `groups`: the side of the split, and how many rows are alike on that side.
 IN_TEST = OWN + "in test"
 COUNT = OWN + "count"
@@ -44,27 +44,47 @@ class Tally:
         self.groups = BottomK(SAMPLE_ROWS, [IN_TEST])
         # The first and the last time of the judged rows.
         self.period: list[Any] = []
+        self.totals = {level.name: level.empty() for level in plan.levels}
+        # Where a pass over whole series has made this, it is put here afterwards.
+        self.series = SeriesTally(plan)
 
     def add(self, batch: pl.DataFrame) -> None:
         plan, roles = self.plan, self.plan.roles
-        for part, rows in screen(batch, roles, self.counts).items():
+        for part, rows in self._parts(with_series(batch, roles)).items():
             scrambled = scramble(rows[ROW].to_numpy())
-            rows = rows.with_columns(pl.Series(BLOCK, plan.blocks(rows, part, scrambled)))
+            rows = plan.with_scales(rows).with_columns(pl.Series(BLOCK, plan.blocks(rows, part, scrambled)))
             self.rows[part] += rows.height
             self.samples[part].offer(rows, scrambled)
             if part == TRAIN:
                 self.trained += ActualTotals.of(rows, roles)
-            elif roles.time:
-                self._extend_period([rows[roles.time[0]].min(), rows[roles.time[0]].max()])
+            else:
+                self._add_judged(rows)
             if roles.split:
                 self._add_overlap(rows, part == TEST)
-            with_past = plan.history.beside(rows, part) if plan.history else rows
             for model, column in roles.predicted.items():
                 with np.errstate(all="ignore"):
                     if part == TEST:
-                        self.worst[model].offer(rows, -self._add_model(model, part, with_past))
-                    elif (predicted := with_past.filter(pl.col(column).is_finite())).height:
+                        self.worst[model].offer(rows, -self._add_model(model, part, rows))
+                    elif (predicted := rows.filter(pl.col(column).is_finite())).height:
                         self._add_model(model, part, predicted)
+
+    def _parts(self, batch: pl.DataFrame) -> dict[str, pl.DataFrame]:
+        """In a backtest, the history from the first cutoff on is no training data: each cutoff knew only part of it."""
+        parts, history = screen(batch, self.plan.roles, self.counts), self.plan.history
+        if TRAIN in parts and history and history.scales is not None and self.plan.roles.backtest:
+            later = history.after_first_cutoff(parts[TRAIN])
+            self.rows[PAST] += int(later.sum())
+            parts[TRAIN] = parts[TRAIN].filter(~later)
+        return {part: rows for part, rows in parts.items() if rows.height}
+
+    def _add_judged(self, rows: pl.DataFrame) -> None:
+        plan, roles = self.plan, self.plan.roles
+        for level in plan.levels:
+            level.add(self.totals[level.name], rows, roles)
+        if history := plan.history:
+            self._extend_period([rows[roles.time[0]].min(), rows[roles.time[0]].max()])
+            if history.complete or not history.exact:
+                self.series.add(history.with_guesses(rows))
 
     def _add_model(self, model: str, part: str, rows: pl.DataFrame) -> Array:
         """Add one model's terms to their blocks and segments, and give its misses."""
@@ -121,6 +141,7 @@ class Tally:
         self.rows += other.rows
         self.trained += other.trained
         self._extend_period(other.period)
+        self.series.merge(other.series)
         for key, sums in other.sums.items():
             self._add_sums(key, sums, other.largest_miss[key])
         for key, segments in other.segments.items():
@@ -129,4 +150,4 @@ class Tally:
             mine.merge(theirs)
 
     def _selections(self) -> list[BottomK]:
-        return [*self.samples.values(), *self.worst.values(), self.twins, self.groups]
+        return [*self.samples.values(), *self.worst.values(), *self.totals.values(), self.twins, self.groups]

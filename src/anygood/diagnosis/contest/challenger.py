@@ -102,7 +102,7 @@ class Challenger:
 
     def _learned_errors(self) -> Array:
         """Predict each row's error from the other folds: by a line, and by trees from what that leaves."""
-        trial, weight = self._trial, self.arena.test.weight
+        trial, weight = self._trial, self._trial.fitting_weight
         error, terms, inputs = trial.pairs.error, linear_terms(self._error_inputs), TreeInputs.of(self._error_inputs)
 
         def predict(fold: FoldMasks) -> Array:

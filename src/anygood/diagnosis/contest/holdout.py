@@ -10,9 +10,9 @@ from anygood.arrays import Array
 from anygood.diagnosis.contest.ridge import Ridge, bounded_slopes
 from anygood.measures.baselines import saving
 from anygood.measures.sample import Sample
-from anygood.metrics.catalogue import SQUARED
 from anygood.metrics.loss import Loss
 from anygood.metrics.pairs import Pairs
+from anygood.metrics.plain import SQUARED
 from anygood.result import Estimate
 from anygood.roles import ROW
 from anygood.tally.bottom_k import fingerprint, scramble
@@ -65,6 +65,12 @@ class Holdout:
         return self.sample.pairs(self.model)
 
     @cached_property
+    def fitting_weight(self) -> Array:
+        """For the least squares that find the direction of a change."""
+        weight: Array = self.sample.weight * self.loss.emphasis(self.pairs)
+        return weight
+
+    @cached_property
     def folds(self) -> list[FoldMasks]:
         return folds_of(self.sample)
 
@@ -79,7 +85,7 @@ class Holdout:
         """Regress the errors on these terms, one to a line. The change leaves the mean prediction as it is."""
 
         def direction(learn: Array) -> Array:
-            ridge = Ridge.fit(terms[:, learn], self.pairs.error[learn], self.sample.weight[learn])
+            ridge = Ridge.fit(terms[:, learn], self.pairs.error[learn], self.fitting_weight[learn])
             return ridge.predict(terms) - ridge.mean
 
         return self.held_out(lambda fold: self._as_far_as_helps(direction(fold.learn), fold)[fold.score])
@@ -88,11 +94,11 @@ class Holdout:
         """Add a bounded multiple of each term, and then the best shift. `bounds` has a line for each term."""
 
         def change_for(fold: FoldMasks) -> Array:
-            weight = self.sample.weight * fold.learn
+            weight = self.fitting_weight * fold.learn
             centred = terms - np.average(terms, axis=1, weights=weight)[:, None]
             multiples = bounded_slopes(centred, self.pairs.error, weight, bounds)
             change = self._as_far_as_helps(multiples @ centred, fold)
-            shift = self.loss.best_move(self._changed(change), weight, np.ones(len(change)))
+            shift = self.loss.best_move(self._changed(change), self.sample.weight * fold.learn, np.ones(len(change)))
             return np.asarray(change[fold.score] + shift)
 
         return self.held_out(change_for)

@@ -8,6 +8,7 @@ from anygood.formatting import Unit, percent
 from anygood.measures.fix import best_move
 from anygood.measures.intervals import NORMAL_LIMIT
 from anygood.metrics.loss import Loss
+from anygood.metrics.plain import SQUARED
 from anygood.result import Estimate, Remedy
 
 # A gain is worth a change from about this share of the deciding metric.
@@ -42,6 +43,12 @@ def with_interval(gain: Estimate) -> str:
     if gain.low is None or gain.high is None or percent(gain.low) == percent(gain.high):
         return text
     return f"{text} ({percent(gain.low)} to {percent(gain.high)})"
+
+
+def share_in_words(share: float, corrected: Remedy, loss: Loss) -> str:
+    """The search clips large errors. Where correcting for a pattern surely removes more than its share, say that."""
+    removed = 1 - (1 - max(0, corrected.gain.low or 0)) ** 2 if loss == SQUARED else 0
+    return f"at least {percent(removed)}" if removed > share else percent(share)
 
 
 def remedy(action: str, gain: Estimate, loss: Loss) -> Remedy:

@@ -14,7 +14,7 @@ from anygood.diagnosis.patterns.significance import ALPHA
 from anygood.diagnosis.patterns.totals import MATERIAL_MISS
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign, Skipped
 from anygood.formatting import percent
-from anygood.metrics.catalogue import SQUARED
+from anygood.metrics.plain import SQUARED
 
 # In units of the RMSE. Removing a smaller bias would lower that by under 2%.
 MATERIAL_BIAS = 0.2

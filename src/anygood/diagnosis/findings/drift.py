@@ -13,12 +13,15 @@ from anygood.diagnosis.rule import Bearing, Rule, Sign, Skipped
 from anygood.diagnosis.skill import lacks_skill
 from anygood.formatting import moment
 from anygood.measures.baselines import saving
+from anygood.roles import SERIES
 
 STEP = "Find out what changed then. Until you know, go by the later rows."
 CAPTION = "the error changes over time"
 # A change shows in the errors as they are if its square is this share of their variance, or misses differ this much.
 VISIBLE_SHIFT = 0.1
 VISIBLE_RATIO = 1.25
+# On each side of a change, this share of the rows must belong to series that are on the other side too.
+CONTINUING = 0.5
 # A recent change spans too few stretches of time for an interval, so the loss to the mean must be this plain.
 PLAIN_LOSS = 0.25
 
@@ -61,6 +64,13 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
 def _shows(evidence: Evidence, effect: Effect) -> bool:
     """Whether the errors as they are have the change, and not only what other patterns leave of them."""
     search, sides = evidence.search, evidence.search.sides(effect.pattern)
+    if evidence.roles.group:
+        # Series that start or end at different times change the mix of rows, and no error.
+        series = evidence.space.sample.rows[SERIES].to_numpy()
+        on_both = np.isin(series, np.intersect1d(*(series[side] for side in sides)))
+        if any(on_both[side].mean() < CONTINUING for side in sides):
+            return False
+        sides = (sides[0] & on_both, sides[1] & on_both)
     if effect.aspect is Aspect.DIRECTION:
         after, before = (search.mean(evidence.error, side) for side in sides)
         return (after - before) ** 2 >= VISIBLE_SHIFT * search.variance

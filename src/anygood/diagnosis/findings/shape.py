@@ -13,7 +13,7 @@ from anygood.diagnosis.findings import bias
 from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
 from anygood.diagnosis.patterns.search import Effect
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign
-from anygood.formatting import near, percent
+from anygood.formatting import near
 from anygood.result import Remedy
 
 # The prediction is a line in a column if they correlate this closely.
@@ -38,9 +38,10 @@ def find(evidence: Evidence) -> Sign | None:
         action = "Stretching the predictions from their mean"
     corrected = remedies.adding(evidence.trial, action, evidence.terms_of(effect))
     remedy = as_good_as(corrected.gain, _refits(evidence, curved)) or corrected
+    share = remedies.share_in_words(effect.share, corrected, evidence.loss)
     return Sign(
         text=f"The error {'bends' if curved else 'tilts'} along the prediction: {', '.join(places)}. "
-        f"That is {percent(effect.share)} of the squared error{evidence.pooled}.",
+        f"That is {share} of the squared error{evidence.pooled}.",
         data={"form": "bend" if curved else "tilt", "at": at.tolist(), "bias": means.tolist(), "chance": effect.chance},
         share=effect.share,
         causes=_causes(evidence, curved),

@@ -11,7 +11,7 @@ from anygood.diagnosis.patterns.candidates import Candidate, PatternForm, Patter
 from anygood.diagnosis.patterns.columns import Column
 from anygood.diagnosis.patterns.search import Effect
 from anygood.diagnosis.rule import Bearing, Rule, Sign
-from anygood.formatting import listing, percent
+from anygood.formatting import listing
 from anygood.result import Remedy
 from anygood.training import Product
 
@@ -51,8 +51,8 @@ def find(evidence: Evidence) -> Sign | None:
     terms = list(dict.fromkeys(each.words for each in missed))
     columns = list(dict.fromkeys(name for each in missed for name in each.columns))
     share = sum(effect.share for effect in effects)
-    remedy = _refitted(evidence, missed) or _corrected(evidence, missed, terms)
-    text = _structure(evidence, effects, terms, share, remedy)
+    corrected = _corrected(evidence, missed, terms)
+    text = _structure(evidence, effects, terms, remedies.share_in_words(share, corrected, evidence.loss))
     if not evidence.fit and not nonlinear:
         text += " That counts only if it is known when you predict."
     if had := [each.words for each in missed if _in_model(evidence, each)]:
@@ -62,7 +62,7 @@ def find(evidence: Evidence) -> Sign | None:
         data={"columns": columns, "terms": terms, "better_model": None, "nonlinear": nonlinear},
         share=share,
         causes=[*([] if nonlinear else causes.lack_of_signal(evidence, keep=True)), causes.LEARNED_NOISE],
-    ).with_remedy(remedy)
+    ).with_remedy(_refitted(evidence, missed) or corrected)
 
 
 def _missed(evidence: Evidence) -> list[Missed]:
@@ -114,14 +114,12 @@ def _term(pattern: Candidate) -> str:
     return f"a curve in {names[0]}" if pattern.form is PatternForm.CURVE else " × ".join(names)
 
 
-def _structure(evidence: Evidence, effects: list[Effect], terms: list[str], share: float, remedy: Remedy) -> str:
+def _structure(evidence: Evidence, effects: list[Effect], terms: list[str], share: str) -> str:
     verb = "explains" if len(terms) == 1 else "explain"
     levels = [effect.pattern.columns[0].counts for effect in effects if effect.pattern.form is PatternForm.LEVELS]
-    # The search clips large errors, and a remedy may mend those too.
-    understated = (1 - (remedy.gain.low or 0)) ** 2 < 1 - share and (remedy.gain.low or 0) > 0
-    if understated or any(counts[-1] > LUMPED_SHARE * counts.sum() for counts in levels):
+    if "at least" not in share and any(counts[-1] > LUMPED_SHARE * counts.sum() for counts in levels):
         verb += " at least"
-    return f"Structure is left: {listing(terms)} still {verb} {percent(share)} of the squared error{evidence.pooled}."
+    return f"Structure is left: {listing(terms)} still {verb} {share} of the squared error{evidence.pooled}."
 
 
 def _columns(evidence: Evidence) -> str | None:

@@ -43,6 +43,8 @@ _TIME_NAMES = (
     "period",
     INDEX,
 )
+# Unasked, a column named `horizon` counts periods ahead if it holds whole numbers up to this.
+USUAL_AHEAD = 1_000
 _PROPHET_NOTE = (
     f"The level of yhat_lower to yhat_upper is assumed to be {PROPHET_LEVEL:.0%}, Prophet's default. "
     "If it is another, give --level."
@@ -63,7 +65,7 @@ class _Assignment:
     def taken(self) -> set[str | float | None]:
         """The columns that cannot also be actual values or predictions."""
         roles = self.roles
-        singles = {roles.actual, roles.weight, roles.id, roles.cost_over, roles.cost_under}
+        singles = {roles.actual, roles.weight, roles.id, roles.cost_over, roles.cost_under, roles.current}
         several = {*roles.when, *roles.group, *roles.predicted.values(), *self.lower, *self.upper}
         return singles | several | {self.split_column, self.model_column}
 
@@ -115,9 +117,15 @@ def require(table: StreamedTable, wants: Mapping[str, Want], split: str | None =
 def _named(table: StreamedTable, given: Columns, fitting: bool) -> _Assignment:
     names = table.raw.names
     split_column = one_column(given.split_column, names, "--split-column") or find_split(table.head)
+    current = one_column(given.baseline, names, "--baseline")
+    named_models = model_columns(given.predicted, names)
+    models = {model: column for model, column in named_models.items() if column != current}
+    if named_models and not models:
+        raise InputError(f"{current!r} cannot be both the baseline and the only prediction. Name the candidate.")
     roles = Roles(
         actual=one_column(given.actual, names, "--target" if fitting else "--actual") or "",
-        predicted=model_columns(given.predicted, names),
+        predicted=models,
+        current=current,
         split=split_column is not None,
         group=_columns_or_none(given.group, names),
         weight=one_column(given.weight, names, "--weight"),
@@ -137,16 +145,38 @@ def _named(table: StreamedTable, given: Columns, fitting: bool) -> _Assignment:
 
 def _with_time(table: StreamedTable, roles: Roles, given: Columns, fitting: bool, dated_index: str | None) -> Roles:
     """Add the time, and the cutoff and series that go with it."""
-    names, evidence = table.raw.names, table.inference.evidence
+    names = table.raw.names
     time = _time(table, given.time, roles.actual, dated_index)
+    cutoff, lead = one_column(given.cutoff, names, "--cutoff"), one_column(given.horizon, names, "--horizon")
+    if lead and fitting:
+        raise InputError("In fit, --horizon takes a number of periods. A column of horizons is for check.")
     if not time:
+        if cutoff or lead:
+            raise InputError(
+                f"{cutoff or lead!r} says when each forecast was made. Name the period it is for with --time."
+            )
         return roles
-    cutoff = None if fitting else next(iter(matches("cutoff", names)), None)
-    if cutoff and (cutoff in time or evidence[cutoff].holds_dates != evidence[time[0]].holds_dates):
-        cutoff = None
+    if cutoff in time or lead in time:
+        raise InputError("--time is the period that a forecast is for, so it cannot also be --cutoff or --horizon.")
+    if not fitting:
+        cutoff = cutoff or _cutoff(table, time)
+        lead = lead or (None if cutoff else _lead(table, time))
     if given.group is None and matches("ds", names):
         roles = replace(roles, group=tuple(matches("unique_id", names)[:1]))
-    return replace(roles, time=time, cutoff=cutoff)
+    return replace(roles, time=time, cutoff=cutoff, lead=lead)
+
+
+def _cutoff(table: StreamedTable, time: tuple[str, ...]) -> str | None:
+    evidence = table.inference.evidence
+    named = (name for name in matches("cutoff", table.raw.names) if name not in time)
+    return next((name for name in named if evidence[name].holds_dates == evidence[time[0]].holds_dates), None)
+
+
+def _lead(table: StreamedTable, time: tuple[str, ...]) -> str | None:
+    named = (table.head[name] for name in matches("horizon", table.raw.names) if name not in time)
+    return next(
+        (each.name for each in named if each.dtype.is_integer() and each.is_between(0, USUAL_AHEAD).all()), None
+    )
 
 
 def _columns_or_none(value: Any, names: Sequence[str]) -> tuple[str, ...]:
@@ -198,6 +228,8 @@ def _check_actual(roles: Roles) -> None:
     actual = roles.actual
     if actual in roles.predicted.values():
         raise InputError(f"{actual!r} cannot be both the actual values and the predictions. Name another column.")
+    if actual == roles.current:
+        raise InputError(f"{actual!r} cannot be both the actual values and the baseline. Name another column.")
     if actual in roles.by:
         raise InputError(
             f"--by cannot be {actual!r}: split by the actual value, even a perfect model looks biased. "
@@ -207,7 +239,9 @@ def _check_actual(roles: Roles) -> None:
 
 def _scored_columns(roles: Roles) -> list[str]:
     ends = [name for pairs in roles.bounds.values() for pair in pairs for name in (pair.lower, pair.upper)]
-    factors = [name for name in (roles.weight, roles.cost_over, roles.cost_under) if isinstance(name, str)]
+    factors = [
+        name for name in (roles.weight, roles.cost_over, roles.cost_under, roles.current) if isinstance(name, str)
+    ]
     return [roles.actual, *roles.predicted.values(), *ends, *factors]
 
 
@@ -216,7 +250,7 @@ def _wants(roles: Roles, model_column: str | None) -> dict[str, Want]:
     wants = dict.fromkeys(roles.by, Want.LABEL)
     wants |= {name: Want.KEY for name in (*roles.group, roles.id, model_column) if name}
     wants |= dict.fromkeys(roles.when, Want.TIME)
-    return wants | dict.fromkeys(_scored_columns(roles), Want.NUMBER)
+    return wants | dict.fromkeys(filter(None, [*_scored_columns(roles), roles.lead]), Want.NUMBER)
 
 
 def _always_features(roles: Roles) -> set[str]:

@@ -60,6 +60,7 @@ def _shared_columns(frame: pl.DataFrame, roles: Roles, others: Sequence[str]) ->
         roles.weight,
         roles.cost_over,
         roles.cost_under,
+        roles.current,
         *roles.by,
         *roles.group,
         *roles.time,

@@ -4,11 +4,11 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from anygood.formatting import listing
+from anygood.formatting import cell, listing
 from anygood.rendering.figures import axes, marks
 from anygood.rendering.figures.chart import HEIGHT, SIGN, Chart, ModelView
 from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE, fitted
-from anygood.rendering.tables.places import largest_segments
+from anygood.rendering.tables.places import horizon_heading, largest_segments
 from anygood.result import Segment
 from anygood.result.figures import ErrorsByCategory, ErrorsByNumber, InteractionErrors, SliceContrast
 
@@ -30,6 +30,8 @@ def segments(view: ModelView, column: str | None = None) -> Chart | None:
     every = view.model.segments.get(column, [])
     if len(every) < 2 or view.figures.exact:
         return None
+    if column == view.about.horizons:
+        return _horizons(view, [each for each in every if each.label != cell(None)])
     shown = largest_segments(every, MAX_SEGMENTS)
     least, most = (view.unit(pick(each.mae for each in shown)) for pick in (min, max))
     spread = f"is {most} throughout" if least == most else f"runs from {least} to {most}"
@@ -50,6 +52,21 @@ def _draw_segments(view: ModelView, shown: list[Segment], ax: Axes) -> None:
     ax.use_sticky_edges = False
     axes.name_rows(ax, [each.label for each in shown])
     axes.frame(ax, view.in_unit(f"Error in {view.target}"))
+
+
+def _horizons(view: ModelView, every: list[Segment]) -> Chart:
+    first, last = every[0], every[-1]
+    title = f"The average miss is {view.unit(first.mae)} at horizon {first.label}"
+    title += f", and {view.unit(last.mae)} at {last.label}"
+    return Chart(title, "A bias above zero means predicting too low.", partial(_draw_horizons, view, every))
+
+
+def _draw_horizons(view: ModelView, every: list[Segment], ax: Axes) -> None:
+    ahead = [float(each.label) for each in every]
+    ax.plot(ahead, [each.mae for each in every], color=BLUE, marker="o", markersize=3, label="Average miss")
+    ax.plot(ahead, [each.bias for each in every], color=ORANGE, marker="D", markersize=3, label="Bias")
+    ax.axhline(0, color=INK, linewidth=0.8)
+    axes.frame(ax, horizon_heading(view.about), view.in_unit(f"Error in {view.target}"))
 
 
 def weak_segment(view: ModelView) -> Chart | None:

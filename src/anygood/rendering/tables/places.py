@@ -5,12 +5,14 @@ from anygood.metrics.catalogue import METRICS
 from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import MISSING, alike, to_places
 from anygood.rendering.text import shorten
-from anygood.result import About, Miss, ModelResult, Segment
+from anygood.result import About, Miss, ModelResult, Result, Segment
 
 # More of the user's columns than this, or longer texts than these, push the numbers out of view.
 MAX_OTHER_COLUMNS = 6
 LONGEST_CELL = 40
 LONGEST_LABEL = 80
+# A year of days, or two weeks of hours.
+MAX_HORIZONS = 400
 
 
 def largest_segments(segments: list[Segment], most: int) -> list[Segment]:
@@ -20,8 +22,14 @@ def largest_segments(segments: list[Segment], most: int) -> list[Segment]:
     return sorted(segments, key=lambda s: -(s.n * s.mae if s.total_cost is None else s.total_cost))[:most]
 
 
-def segments(column: str, every: list[Segment], most: int, deciding: str) -> list[Element]:
-    if not (shown := largest_segments(every, most)):
+def horizon_heading(about: About) -> str:
+    return f"{about.horizons} ({about.period}s)" if about.period and not about.columns.lead else str(about.horizons)
+
+
+def segments(column: str, every: list[Segment], most: int, result: Result) -> list[Element]:
+    """Horizons are shown in their order, and all of them."""
+    ahead, deciding = column == result.about.horizons, result.decision.metric
+    if not (shown := every[:MAX_HORIZONS] if ahead else largest_segments(every, most)):
         return []
     miss = alike(each.mae for each in shown)
     costed = shown[0].cost is not None
@@ -32,7 +40,11 @@ def segments(column: str, every: list[Segment], most: int, deciding: str) -> lis
         return size if size == miss(0) else f"{size} too {_side(segment.bias)}"
 
     columns = [
-        TextColumn(column, [shorten(each.label, LONGEST_LABEL) for each in shown], numeric=False),
+        TextColumn(
+            horizon_heading(result.about) if ahead else column,
+            [shorten(each.label, LONGEST_LABEL) for each in shown],
+            numeric=False,
+        ),
         TextColumn("Rows", [f"{each.n:,}" for each in shown]),
         TextColumn("MAE", [miss(each.mae) for each in shown]),
         TextColumn("RMSE", [miss(each.rmse) for each in shown]),
@@ -40,16 +52,20 @@ def segments(column: str, every: list[Segment], most: int, deciding: str) -> lis
     ]
     has_column = {"mae", "rmse", relative}
     if costed:
-        columns.append(_numbers("Cost a row", [each.cost for each in shown]))
+        columns.append(number_column("Cost a row", [each.cost for each in shown]))
         has_column.add("cost")
     if deciding not in has_column and any(each.loss is not None for each in shown):
-        columns.append(_metric_column(deciding, [each.loss for each in shown]))
+        columns.append(metric_column(deciding, [each.loss for each in shown]))
+    if any(each.value_added is not None for each in shown):
+        columns.append(percent_column("Value added", [each.value_added for each in shown]))
     spare = [
-        _metric_column(relative, [getattr(each, relative) for each in shown]),
+        metric_column(relative, [getattr(each, relative) for each in shown]),
         TextColumn("Spread", [miss(each.spread) for each in shown]),
     ]
     notes = []
-    if len(shown) < len(every):
+    if len(shown) < len(every) and ahead:
+        notes.append(f"These are the first {len(shown):,} of {len(every):,} horizons. The JSON has them all.")
+    elif len(shown) < len(every):
         held = "cost" if costed else "error"
         notes.append(f"These {len(shown)} of {len(every):,} segments hold the most {held}. The JSON has them all.")
     return with_notes(TextTable(columns + spare, spare=len(spare)), notes)
@@ -72,7 +88,7 @@ def worst(model: ModelResult, about: About, most: int) -> list[Element]:
         TextColumn("Miss", [f"{write(abs(each.error))} too {_side(each.error)}" for each in misses]),
     ]
     if misses[0].cost is not None:
-        columns.append(_numbers("Cost", [each.cost for each in misses]))
+        columns.append(number_column("Cost", [each.cost for each in misses]))
     columns += [_users_column(name, misses) for name in about.shown if name != roles.id]
     wanted = dict.fromkeys((*roles.time, *roles.group, *roles.by, *roles.features, *misses[0].columns))
     others = [name for name in wanted if name in misses[0].columns and name not in (roles.id, *about.shown)]
@@ -92,13 +108,17 @@ def _short(value: object) -> str:
     return shorten(cell(value), LONGEST_CELL)
 
 
-def _numbers(heading: str, values: list[float | None], sign: str = "") -> TextColumn:
+def number_column(heading: str, values: list[float | None], sign: str = "") -> TextColumn:
     write = alike(values)
     return TextColumn(heading, [MISSING if value is None else write(value) + sign for value in values])
 
 
-def _metric_column(metric: str, values: list[float | None]) -> TextColumn:
-    return _numbers(METRICS[metric].label, values, sign="%" if METRICS[metric].unit == "percent" else "")
+def percent_column(heading: str, shares: list[float | None]) -> TextColumn:
+    return TextColumn(heading, [MISSING if each is None else f"{each:z,.0%}" for each in shares])
+
+
+def metric_column(metric: str, values: list[float | None]) -> TextColumn:
+    return number_column(METRICS[metric].label, values, sign="%" if METRICS[metric].unit == "percent" else "")
 
 
 def _users_column(name: str, misses: list[Miss]) -> TextColumn:

@@ -1,6 +1,6 @@
 """A model's scores, alone and beside those of baselines and other models."""
 
-from anygood.formatting import Unit, capitalised, count
+from anygood.formatting import Unit, capitalised, count, percent
 from anygood.metrics.catalogue import METRICS
 from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import alike, metric_heading, score, share, written
@@ -93,12 +93,20 @@ def ranking(result: Result, most: int) -> list[Element]:
         column(metric_heading(metric, result.about), metric),
         TextColumn("Difference", [str(written(pair.difference, Unit(), digits=2)) if pair else "" for pair in pairs]),
         TextColumn("Call", [calls.get(p.winner, "better") if p else "judged here" for p in pairs], numeric=False),
+        *_series_won(result, names),
         *others,
     ]
     note = f"Each difference is from {best}, on the same rows. The intervals hold together at 95%."
     if len(names) < len(result.models):
         note += f" These are the best {len(names)} of {count(len(result.models), 'model')}."
     return with_notes(TextTable(columns, spare=len(others)), [note])
+
+
+def _series_won(result: Result, names: list[str]) -> list[TextColumn]:
+    models = [result.models[name] for name in names]
+    if any(model.series_won is None or not model.series for model in models):
+        return []
+    return [TextColumn("Series won", [percent((model.series_won or 0) / len(model.series)) for model in models])]
 
 
 def difference(result: Result, a: str, b: str) -> Difference | None:
