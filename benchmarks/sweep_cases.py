@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from anygood.metrics.deciding import LOSS_NAMES
+
 ROWS = (1, 2, 3, 5, 9, 25, 70, 130, 300, 1_200)
 SCALES = (1e-200, 1e-130, 1e-60, 1e-12, 1e9, 1e18, 1e60, 1e140, 1e300)
 STRAYS = (np.nan, np.nan, np.nan, np.inf, -np.inf, 0.0, 1e-300, 1e12, 1e140, 1e200, -1e299, -1e308)
@@ -143,10 +145,12 @@ def _structure(draft, command):
             options["time"].append(draft.add("hr", np.arange(rows) % draft.pick(1, 4, 24)))
         elif command == "check" and draft.chance(0.3):
             draft.columns["cutoff"] = draft.with_blanks(clock(periods // 4 * 4 - 1))
+        elif command == "check" and draft.chance(0.2):
+            draft.columns["horizon"] = draft.with_blanks(periods % 4)
     for name in ("horizon", "season"):
         if draft.chance(0.05 if options["time"] == "none" else 0.3):
             options[name] = draft.pick(1, 2, 7, 500, 10**9)
-    if draft.chance(0.3):
+    if draft.chance(0.3 if options["time"] == "none" else 0.6):
         options["group"] = draft.add("shop", draft.labels())
     if draft.chance(0.35):
         weight = draft.pick(random.lognormal(0, 2, rows), random.integers(4, size=rows), 0.7 ** np.arange(rows))
@@ -165,10 +169,15 @@ def _questions(draft, features):
     if draft.chance(0.3):
         rate = draft.add("rate", draft.spoiled(np.abs(draft.numbers()) * draft.scale()))
         options["cost_over"], options["cost_under"] = draft.pick((2, 2), (1, 9), (0, 1), (rate, 1), (draft.scale(1), 1))
+    if draft.chance(0.2):
+        options["total"] = [draft.pick(features[1], "month", f"{features[1]},year", features[2]) for _ in range(2)]
+    if draft.chance(0.15):
+        options["baseline"] = draft.add("before", draft.spoiled(draft.numbers() * draft.scale()))
     if draft.chance(0.1):
         options["id"] = draft.add("key", draft.pick(draft.labels(), np.arange(draft.rows)))
     choices = {
         "cost_shape": ("linear", "quadratic", "percent"),
+        "metric": LOSS_NAMES,
         "bands": (1, 2, 10, 1_000),
         "worst": (0, 1, 500),
         "tolerance": (0, [1, "10%"], 1e300),

@@ -6,7 +6,6 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 import pytest
-
 from polars.testing import assert_frame_equal
 
 import anygood

@@ -58,7 +58,8 @@ def test_a_series_that_loses_to_its_own_rule_is_told_which():
 
 def test_each_series_has_its_own_scores():
     table = products().assign(w=np.tile([1.0, 3.0], 2_800))
-    found = judge(table, predicted="mean", weight="w").series.sort("label")
+    report = judge(table, predicted="mean", weight="w")
+    found = report.series.sort("label")
     rows = table[table["ds"] > LAST_TRAINING_DAY]
     error = rows["y"] - rows["mean"]
     sums = pd.DataFrame({"e": error, "miss": error.abs(), "square": error**2, "y": rows["y"], "w": 1})
@@ -67,6 +68,7 @@ def test_each_series_has_its_own_scores():
     assert found["rmse"].to_list() == pytest.approx(list((sums["square"] / sums["w"]) ** 0.5))
     assert found["wape"].to_list() == pytest.approx(list(100 * sums["miss"] / sums["y"]))
     assert set(found["n"]) == {28}
+    assert report.result.models["mean"].scores["series_wape"].value == pytest.approx(found["wape"].mean())
 
 
 def test_intermittent_series_are_marked_and_decided_by_rmsse():

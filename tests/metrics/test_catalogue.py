@@ -15,6 +15,7 @@ from tests.reports import model_of, sales, scores, values
 
 TRAINING = [50.0, 61, 48, 70, 55, 58]
 OPTIONS = {"cost_over": 2, "cost_under": 5, "season": 1, "train": TRAINING}
+SCALED = ("mase", "rmsse", "series_wape")
 ORACLES = {
     "mae": sk.mean_absolute_error,
     "rmse": sk.root_mean_squared_error,
@@ -30,6 +31,7 @@ ORACLES = {
     "wape": lambda y, p: 100 * np.abs(y - p).sum() / np.abs(y).sum(),
     "smape": lambda y, p: 100 * np.mean(np.abs(y - p) / ((np.abs(y) + np.abs(p)) / 2)),
     "mase": lambda y, p: np.abs(y - p).mean() / np.abs(np.diff(TRAINING)).mean(),
+    "rmsse": lambda y, p: np.sqrt(np.mean((y - p) ** 2) / np.mean(np.diff(TRAINING) ** 2)),
     "sse": lambda y, p: np.sum((y - p) ** 2),
     "tss": lambda y, p: len(y) * y.var(),
     "share_within_mae": lambda y, p: np.mean(np.abs(y - p) <= np.abs(y - p).mean()),
@@ -45,7 +47,9 @@ def all_values(y, p, **options):
 @pytest.mark.parametrize("seed", range(3))
 def test_every_metric_agrees_with_its_oracle(seed):
     y, p = sales(seed, 200 + seed)
-    assert all_values(y, p) == pytest.approx({name: ORACLES[name](y, p) for name in METRICS}, rel=1e-10)
+    assert all_values(y, p) == pytest.approx(
+        {name: ORACLES[name](y, p) for name in METRICS.keys() - {"series_wape"}}, rel=1e-10
+    )
 
 
 def test_row_order_changes_no_value():
@@ -65,7 +69,7 @@ def test_rescaling_the_weights_changes_no_interval():
     y, p = sales(0)
     weight = np.random.default_rng(0).uniform(0.1, 3, 300)
     small, large = (scores(y, p, weight=weight * factor) for factor in (1e-4, 1e5))
-    for name in METRICS.keys() - {"sse", "tss", "largest_miss", "mase", "cost"}:
+    for name in METRICS.keys() - {"sse", "tss", "largest_miss", "cost", *SCALED}:
         assert (small[name].low, small[name].high) == pytest.approx((large[name].low, large[name].high), rel=1e-7)
 
 
@@ -73,7 +77,7 @@ def test_rescaling_the_weights_changes_no_interval():
 def test_scores_and_intervals_follow_the_units(factor):
     y, p = sales(0)
     plain, scaled = scores(y, p), scores(y * factor, p * factor)
-    for name in METRICS.keys() - {"rmsle", "mase", "cost"}:
+    for name in METRICS.keys() - {"rmsle", "cost", *SCALED}:
         size = factor ** {"target": 1, "squared": 2}.get(METRICS[name].unit, 0)
         for end in ("value", "low", "high"):
             expected = getattr(plain[name], end)

@@ -40,11 +40,11 @@ def declared(monkeypatch):
 
 
 def test_a_declared_loss_reaches_scores_segments_baselines_comparison_and_gates(declared, monkeypatch):
-    monkeypatch.setattr("anygood.tally.planning.deciding_loss", lambda cost: Pinball(0.9))
+    monkeypatch.setattr("anygood.tally.choice.named_loss", lambda name, size: Pinball(0.9))
     (y, p), side = sales(0, 600), np.arange(600) % 2
     models = {"middle": p, "upper": p + 3.5}
     gates = ["pinball<0.7", "pinball<0.1"]
-    report = anygood.check(actual=y, predicted=models, by=side, time=np.arange(600), require=gates)
+    report = anygood.check(actual=y, predicted=models, by=side, time=np.arange(600), require=gates, metric="mae")
     model, (pair,) = model_of(report), report.result.comparison
 
     assert (report.best, pair.winner, pair.metric) == ("upper", "upper", "pinball")

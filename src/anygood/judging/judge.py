@@ -31,10 +31,13 @@ from anygood.measures.series_scores import series_won
 from anygood.measures.value_added import value_added
 from anygood.options import Options, one_of
 from anygood.progress import progress
-from anygood.result import Decision, ModelResult, Result
+from anygood.result import Decision, Fix, Headroom, ModelResult, Result
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
+
+# A fix stands if the headroom is at least this share of what it saved.
+BORNE_OUT = 0.5
 
 
 def check_options(options: Options) -> None:
@@ -100,7 +103,7 @@ def judge(
         gates=gates,
         version=__version__,
         options=recorded(options, test.rows.columns),
-        levels=[each.decision(plan, best, scores[best]) for each in levels],
+        levels=[each.decision(plan, best, scores) for each in levels],
     )
 
 
@@ -122,6 +125,16 @@ def _owning_up(decision: Decision, models: dict[str, ModelResult]) -> Decision:
         return decision
     caveat = f"{first} skips {percent(skipped.evidence['share'])} of the rows, so only the others are compared."
     return replace(decision, text=f"{caveat} {decision.text}")
+
+
+def _fix(evidence: Evidence, room: Headroom | None) -> Fix | None:
+    """The challenger tries the same move on all the rows. A saving that it does not bear out was one half's luck."""
+    if evidence.exact or flexible_and_seen(evidence):
+        return None
+    fix = proven_fix(evidence.test, evidence.model, evidence.unit)
+    if fix and room and (evidence.cost is None or evidence.cost == evidence.loss):
+        return fix if (room.gain.value or 0) >= BORNE_OUT * (fix.saving.value or 0) else None
+    return fix
 
 
 def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Origin) -> ModelResult:
@@ -153,7 +166,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
         ranges=at,
         margin=margin,
         costs=priced,
-        fix=None if evidence.exact or flexible_and_seen(evidence) else proven_fix(evidence.test, name, evidence.unit),
+        fix=_fix(evidence, diagnosis.headroom),
         own_intervals=own_intervals(plan, name, sums, evidence.unit),
         coefficients=fit.coefficients if fit else None,
         fit=fit,

@@ -9,7 +9,7 @@ from anygood.diagnosis.relations import find_relations
 from anygood.measures.sample import Sample
 from anygood.options import Options
 from anygood.roles import Roles
-from anygood.tally.first_pass import needed_columns
+from anygood.tally.first_pass import needed_columns, scored_columns
 from anygood.tally.plan import Plan
 from anygood.tally.planning import make_plan
 from anygood.tally.reducer import Reducer
@@ -55,4 +55,4 @@ def _sharding(plan: Plan) -> Sharding | None:
     rows = plan.sizes[ROWS].to_numpy()
     if rows.max() > LONGEST_SERIES or len(rows) >= MOST_SERIES:
         return None
-    return Sharding(plan.roles.group, math.ceil(rows.sum() / SHARD_ROWS))
+    return Sharding(plan.roles, tuple(scored_columns(plan.roles)), math.ceil(rows.sum() / SHARD_ROWS))

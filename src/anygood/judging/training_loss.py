@@ -12,11 +12,11 @@ from anygood.metrics.pairs import Pairs
 from anygood.metrics.plain import SQUARED
 from anygood.options import Options
 from anygood.roles import SCALE, SERIES, SIZE, SQUARED_SCALE, Roles
+from anygood.tally.actuals import Actuals
 from anygood.tally.bottom_k import KEY
 from anygood.tally.choice import Panel, choose_loss
 from anygood.tally.clock import Clock
 from anygood.tally.first_pass import as_cells, with_series
-from anygood.tally.history import actuals_of
 from anygood.tally.scales import training_scales
 from anygood.tally.screen import TRAIN
 from anygood.tally.series_sizes import JUDGED, SeriesSizes
@@ -70,4 +70,4 @@ def _series(trained: pl.DataFrame, roles: Roles, season: int | None) -> pl.DataF
         return None
     sizes.add(cells, judged=True)
     clock = Clock.of(cells, roles.time, season)
-    return sizes.table().join(training_scales(actuals_of(cells, clock), clock), on=KEY, how="left")
+    return sizes.table().join(training_scales(Actuals.of(cells, clock), clock), on=KEY, how="left")

@@ -93,11 +93,11 @@ def contest(rule: SimpleRule, plan: Plan, sums: BlockLosses, level: float) -> Ba
         model_value=float(loss.from_mean(sums.ours.sum() / sums.weight.sum())),
         gain=gain,
         fair=True,
-        nearly_everywhere=_nearly_everywhere(blocks, sums.theirs - sums.ours, gain.value or 0),
+        nearly_everywhere=nearly_everywhere(blocks, sums.theirs - sums.ours, gain.value or 0),
     )
 
 
-def _nearly_everywhere(blocks: Blocks, saved: Array, gain: float) -> Literal["wins", "loses"] | None:
+def nearly_everywhere(blocks: Blocks, saved: Array, gain: float) -> Literal["wins", "loses"] | None:
     """A sign test on each block's paired difference of loss, which no bad month or far miss can sway."""
     if abs(gain) < USEFUL_GAIN or not blocks.ways:
         return None

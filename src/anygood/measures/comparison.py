@@ -7,6 +7,7 @@ from typing import Any
 
 from anygood.arrays import Array
 from anygood.formatting import Unit, listing, number, percent
+from anygood.measures.baselines import nearly_everywhere
 from anygood.measures.intervals import Blocks
 from anygood.measures.series_scores import series_won
 from anygood.metrics.catalogue import METRICS
@@ -46,13 +47,16 @@ def rank(scores: dict[str, Scores], metric: str) -> list[str]:
 
 def compare(plan: Plan, sums: dict[str, Sums], by_series: dict[str, Array] | None) -> list[Difference]:
     """Give each pair's difference on the same rows. The intervals hold together, at 95% for all pairs."""
-    metric, pairs, found = plan.loss.metric, list(combinations(sums, 2)), []
+    loss = plan.loss
+    metric, pairs, found = loss.metric, list(combinations(sums, 2)), []
     blocks = Blocks.of(plan, next(iter(sums.values())).n)
     sizes = {name: abs(metric.value(each.total())[0] or 0) for name, each in sums.items()}
     for a, b in pairs:
         difference, winner = difference_of(blocks, metric, sums[a], sums[b], len(pairs)), None
         if difference.value is not None and difference.excludes(0) and abs(difference.value) > ROUNDING * sizes[a]:
             winner = a if difference.value < 0 else b
+        elif sizes[b] and (sign := nearly_everywhere(blocks, sums[b][loss] - sums[a][loss], 1 - sizes[a] / sizes[b])):
+            winner = a if sign == "wins" else b
         won = series_won({a: by_series[a], b: by_series[b]}) if by_series else {}
         found.append(Difference(a, b, metric.name, difference, winner, won.get(a), won.get(b)))
     return found

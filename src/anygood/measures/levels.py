@@ -7,6 +7,7 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.formatting import listing, number
+from anygood.measures.baselines import USEFUL_GAIN
 from anygood.measures.comparison import difference_of, rank
 from anygood.measures.intervals import FEWEST_BLOCKS, Blocks, numbered
 from anygood.measures.scores import estimate_of
@@ -41,23 +42,27 @@ class LevelScores:
             current = _scores(_sums(actual, table[TOTAL_CURRENT].to_numpy()), blocks)
         return cls(level, blocks, sums, {model: _scores(each, blocks) for model, each in sums.items()}, current)
 
-    def decision(self, plan: Plan, leader: str, by_row: Scores) -> LevelDecision:
-        """`leader` is the model that the verdict is about, and `by_row` its scores before summing."""
+    def decision(self, plan: Plan, leader: str, by_row: dict[str, Scores]) -> LevelDecision:
+        """`leader` is the model that the verdict is about, and `by_row` holds the scores before summing."""
         metric = METRICS[plan.loss.unscaled.name if plan.loss.unscaled.name in ("rmse", "mape") else "wape"]
         if self.scores[leader][metric.name].value is None:
             metric = METRICS["mae"]
-        ranking, text = rank(self.scores, metric.name), self._how_far_off(leader, by_row)
-        first, winner = ranking[0], None
+        ranking, text = rank(self.scores, metric.name), self._how_far_off(leader, by_row[leader])
+        first = ranking[0]
         ahead, behind = (self.scores[name][metric.name].value or 0.0 for name in (first, leader))
-        if flips := ahead < behind:
-            gap = difference_of(self.blocks, metric, self.sums[first], self.sums[leader], len(ranking) - 1)
-            winner, sign = first if gap.excludes(0) else None, "%" if metric.unit == "percent" else ""
+        gap = difference_of(self.blocks, metric, self.sums[first], self.sums[leader], max(1, len(ranking) - 1))
+        sure = ahead < behind and gap.excludes(0)
+        if flips := sure or ahead < (1 - USEFUL_GAIN) * behind:
+            sign = "%" if metric.unit == "percent" else ""
             text += f" The ranking flips there: {first} has {metric.label} {number(ahead)}{sign} against "
-            text += f"{number(behind)}{sign} for {leader}{'' if winner else ', which could be chance'}."
-        return LevelDecision(self.level.name, metric.name, ranking, winner, flips, text)
+            text += f"{number(behind)}{sign} for {leader}{'' if sure else ', which could be chance'}."
+            if rank({name: by_row[name] for name in (leader, first)}, metric.name)[0] == first:
+                text += f" By {metric.label} it also leads by row."
+        return LevelDecision(self.level.name, metric.name, ranking, first if sure else None, flips, text)
 
     def _how_far_off(self, model: str, by_row: Scores) -> str:
-        summed, wape = f"Summed by {listing(self.level.keys)}", self.scores[model]["wape"]
+        apart = f" within each {self.level.apart}" if self.level.apart else ""
+        summed, wape = f"Summed by {listing(self.level.keys)}{apart}", self.scores[model]["wape"]
         if wape.value is None:
             return f"{summed}, it misses by {number(self.scores[model]['mae'].value or 0)} on average."
         interval = "" if wape.low is None or wape.high is None else f" ({_off(wape.low)} to {_off(wape.high)})"

@@ -68,6 +68,6 @@ class LevelDecision:
     ranking: list[str]
     # The model that is clearly ahead of the one that leads by row, if another is.
     winner: str | None
-    # Whether another model leads here than by row.
+    # Whether another model leads here, by 5% or beyond chance.
     flips: bool
     text: str

@@ -15,6 +15,8 @@ from anygood.roles import OWN
 from anygood.tally.bottom_k import KEY
 
 TICK = OWN + "tick"
+# Stands for the tick of a row that has no time.
+NEVER = np.iinfo(np.int64).min
 HOUR = 3_600 * 10**6
 DAY = 24 * HOUR
 # Ticks to a period of a plain number column, so that uneven values keep their order.
@@ -192,7 +194,7 @@ class Clock:
 
     def ticks(self, rows: pl.DataFrame) -> Array:
         """Give each row's tick. A row without a time comes first."""
-        return rows.select(self.tick().fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
+        return rows.select(self.tick().fill_null(NEVER)).to_series().to_numpy()
 
 
 def too_far_apart(names: tuple[str, ...]) -> InputError:

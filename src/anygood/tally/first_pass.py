@@ -57,11 +57,16 @@ class FirstPass:
                 kept.merge(theirs[part])
 
 
+def scored_columns(roles: Roles) -> list[str]:
+    """List the columns that give a row's loss and its place in time."""
+    named = (roles.weight, roles.cost_over, roles.cost_under, roles.current)
+    wanted = [roles.actual, *roles.predicted.values(), *roles.when, *named]
+    return [name for name in dict.fromkeys(wanted) if isinstance(name, str)]
+
+
 def needed_columns(roles: Roles) -> list[str]:
     """List what a pass reads if it searches no features."""
-    named = (roles.weight, roles.cost_over, roles.cost_under, roles.current)
-    wanted = [roles.actual, *roles.predicted.values(), *roles.when, *roles.group, *roles.by, *named]
-    return [name for name in dict.fromkeys(wanted) if isinstance(name, str)]
+    return list(dict.fromkeys([*scored_columns(roles), *roles.group, *roles.by]))
 
 
 def placing(roles: Roles, part: str) -> list[str]:
@@ -70,7 +75,9 @@ def placing(roles: Roles, part: str) -> list[str]:
 
 
 def with_series(rows: pl.DataFrame, roles: Roles) -> pl.DataFrame:
-    return rows.with_columns(pl.Series(SERIES, fingerprint(rows, roles.group))) if roles.time else rows
+    if not roles.time or SERIES in rows.columns:
+        return rows
+    return rows.with_columns(pl.Series(SERIES, fingerprint(rows, roles.group)))
 
 
 def parts_of(batch: pl.DataFrame, roles: Roles) -> dict[str, pl.DataFrame]:

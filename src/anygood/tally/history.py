@@ -9,6 +9,7 @@ from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.options import Options
 from anygood.roles import SERIES, Roles
+from anygood.tally.actuals import Actuals
 from anygood.tally.bottom_k import KEY
 from anygood.tally.clock import TICK, Clock
 from anygood.tally.first_pass import ACTUAL, PAST, WEIGHT, FirstPass
@@ -100,21 +101,21 @@ def history_from(timing: Timing, parts: dict[str, pl.DataFrame]) -> History:
     """Each part holds cells with their KEY, WEIGHT and ACTUAL. The judged ones keep any other columns."""
     roles, clock = timing.roles, timing.clock
     every = pl.concat(cells.select(KEY, *roles.time, WEIGHT, ACTUAL) for cells in parts.values())
-    actuals = actuals_of(every, clock)
+    actuals = Actuals.of(every, clock)
     cells = parts[TEST].with_columns(clock.tick(), timing.ahead, timing.known).with_columns(phase(clock))
     cells, naive = (cells, []) if timing.pooled else naive_rules(cells, actuals, timing)
     if roles.backtest:
         # A period may be in the history and in several forecasts, and counts once.
-        cells, averages = running_mean_rules(cells, actuals.with_columns(pl.lit(1.0).alias(WEIGHT)), timing)
+        cells, averages = running_mean_rules(cells, actuals.frame.with_columns(pl.lit(1.0).alias(WEIGHT)), timing)
         scales = scales_at_cutoffs(cells, actuals, clock) if timing.has_past else None
         return History(timing=timing, cells=cells, rules=(*naive, *averages), scales=scales)
-    trained = actuals_of(parts.get(TRAIN, every.clear()), clock)
+    trained = Actuals.of(parts.get(TRAIN, every.clear()), clock)
     # In cross-validation the training rows run past some of the judged ones.
     if not timing.has_past or roles.baseline:
-        cells, averages = running_mean_rules(cells, actuals, timing)
+        cells, averages = running_mean_rules(cells, actuals.frame, timing)
     else:
-        cells, averages = training_rules(cells, trained, timing)
-    ends = cells.select(KEY, TICK).join(trained.group_by(KEY).agg(end=pl.col(TICK).max()), on=KEY)
+        cells, averages = training_rules(cells, trained.frame, timing)
+    ends = cells.select(KEY, TICK).join(trained.frame.group_by(KEY).agg(end=pl.col(TICK).max()), on=KEY)
     return History(
         timing=timing,
         cells=cells,
@@ -123,12 +124,6 @@ def history_from(timing: Timing, parts: dict[str, pl.DataFrame]) -> History:
         with_training=ends.height,
         before_training=int((ends[TICK] < ends["end"]).sum()),
     )
-
-
-def actuals_of(cells: pl.DataFrame, clock: Clock) -> pl.DataFrame:
-    """Give each series' mean at each time, in order."""
-    means = cells.group_by(KEY, clock.tick()).agg(pl.col(ACTUAL).sum() / pl.col(WEIGHT).sum(), pl.col(WEIGHT).sum())
-    return means.drop_nulls().sort(KEY, TICK).with_columns(phase(clock))
 
 
 def _leads(judged: pl.DataFrame, roles: Roles) -> pl.DataFrame | None:

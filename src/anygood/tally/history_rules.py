@@ -7,20 +7,20 @@ import polars as pl
 
 from anygood.formatting import count
 from anygood.roles import OWN, Roles
+from anygood.tally.actuals import Actuals
 from anygood.tally.bottom_k import KEY
-from anygood.tally.clock import TICK, Clock
+from anygood.tally.clock import NEVER, TICK, Clock
 from anygood.tally.first_pass import ACTUAL, WEIGHT
 from anygood.tally.simple_rules import SimpleRule
 from anygood.tally.timing import AHEAD, KNOWN, Timing
 
 # A period's place in the longest season.
 PHASE = OWN + "phase"
-_EARLIER = OWN + "earlier"
 
 Guessed = tuple[pl.DataFrame, list[SimpleRule]]
 
 
-def naive_rules(cells: pl.DataFrame, actuals: pl.DataFrame, timing: Timing) -> Guessed:
+def naive_rules(cells: pl.DataFrame, actuals: Actuals, timing: Timing) -> Guessed:
     """Repeat the latest known value, and that of a season ago."""
     clock, horizon, text = timing.clock, timing.horizon or 1, "repeating the last value"
     if timing.roles.backtest:
@@ -28,14 +28,15 @@ def naive_rules(cells: pl.DataFrame, actuals: pl.DataFrame, timing: Timing) -> G
     elif horizon > 1:
         text += f", {count(horizon, 'period')} back"
     rules = [_rule("last", text, naive=True)]
-    cells = _with_latest(cells, actuals, [KEY], pl.col(ACTUAL), rules[0])
+    cells = _with_latest(cells, actuals.frame, [KEY], pl.col(ACTUAL), rules[0])
     for length, words in clock.seasons:
         text = f"repeating {words}" + (", or the latest such value known" if horizon > length else "")
         rules.append(_rule("season" if length == clock.seasons[-1][0] else "short season", text, naive=True))
         whole_seasons = (pl.col(AHEAD) + length - 1) // length
-        cells = cells.with_columns((pl.col(TICK) - whole_seasons * length * clock.step).alias(_EARLIER))
-        guesses = actuals.select(KEY, pl.col(TICK).alias(_EARLIER), pl.col(ACTUAL).alias(str(rules[-1].guess)))
-        cells = cells.join(guesses, on=[KEY, _EARLIER], how="left").drop(_EARLIER)
+        earlier = cells.select((pl.col(TICK) - whole_seasons * length * clock.step).fill_null(NEVER)).to_series()
+        cells = cells.with_columns(
+            pl.Series(str(rules[-1].guess), actuals.at(cells[KEY].to_numpy(), earlier.to_numpy()))
+        )
     return cells, rules
 
 
@@ -55,6 +56,7 @@ def training_rules(cells: pl.DataFrame, trained: pl.DataFrame, timing: Timing) -
         if not pooled:
             text = f"{whose} last training value for the {place}"
             wanted.append((_rule("season in training", text), [KEY, PHASE], last))
+    trained = trained.with_columns(phase(clock))
     for rule, by, value in wanted:
         cells = cells.join(trained.group_by(by).agg(value.alias(str(rule.guess))), on=by, how="left")
     return cells, [rule for rule, _, _ in wanted]
@@ -67,6 +69,7 @@ def running_mean_rules(cells: pl.DataFrame, actuals: pl.DataFrame, timing: Timin
     wanted = [(_rule("series mean", f"{whose} mean so far"), [KEY])] if roles.group else []
     if clock.seasons:
         wanted.append((_rule("season mean", f"{whose} mean so far for the {clock.place_in_season}"), [KEY, PHASE]))
+    actuals = actuals.with_columns(phase(clock))
     for rule, by in wanted:
         cells = _with_latest(cells, actuals, by, mean.over(by), rule)
     return cells, [rule for rule, _ in wanted]
@@ -90,4 +93,4 @@ def _with_latest(
 ) -> pl.DataFrame:
     """Guess a value as it stood at the last known tick. `actuals` are in order of time within each series."""
     guesses = actuals.select(*by, pl.col(TICK).alias(KNOWN), value.alias(str(rule.guess)))
-    return cells.sort(KNOWN).join_asof(guesses, on=KNOWN, by=by, check_sortedness=False)
+    return cells.sort(KEY, KNOWN).join_asof(guesses, on=KNOWN, by=by, check_sortedness=False)

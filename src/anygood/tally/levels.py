@@ -27,6 +27,8 @@ class Summing:
     keys: tuple[str, ...]
     times: dict[str, pl.Expr]
     labels: tuple[str, ...]
+    # The cutoff or horizon, where it is among the `times` although it is no key.
+    apart: str | None
 
     @property
     def name(self) -> str:
@@ -70,11 +72,12 @@ def summing(keys: tuple[str, ...], roles: Roles, sample: pl.DataFrame, overlappi
         raise InputError(f"--total takes the columns to sum by, and {scored[0]!r} is summed. Name a label or a period.")
     times = {OWN + key: period for key in keys if (period := _period(key, roles, sample)) is not None}
     times |= {name: pl.col(name) for name in roles.when if name in keys and OWN + name not in times}
+    apart = None
     if overlapping and not {roles.cutoff, roles.lead} & set(keys):
         apart = roles.cutoff or str(roles.lead)
         times[apart] = pl.col(apart)
     labels = tuple(key for key in keys if key not in times and OWN + key not in times)
-    return Summing(keys=keys, times=times, labels=labels)
+    return Summing(keys=keys, times=times, labels=labels, apart=apart)
 
 
 def _period(key: str, roles: Roles, sample: pl.DataFrame) -> pl.Expr | None:

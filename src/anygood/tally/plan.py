@@ -137,7 +137,8 @@ class Plan:
         """Give each row's place in that grid. `scrambled` holds a hash of each row's number."""
         across = self.shape[1]
         if self.roles.clusters:
-            scrambled = fingerprint(rows, self.roles.clusters)
+            by_series = self.history and self.roles.group
+            scrambled = rows[SERIES].to_numpy() if by_series else fingerprint(rows, self.roles.clusters)
         block: Array = (scrambled & np.uint64(across - 1)).view(np.int64)
         if self.history:
             block += across * np.searchsorted(self.time_edges[part], self.history.timing.origins(rows), "right")

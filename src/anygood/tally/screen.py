@@ -76,7 +76,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
     wanted = keep & test
     counts.wanted += int(np.count_nonzero(wanted))
     for name, column in roles.predicted.items():
-        counts.uncovered[name] += int(np.count_nonzero(wanted & ~np.isfinite(require(column, "prediction", test))))
+        if test.any() or batch[column].count():
+            counts.uncovered[name] += int(np.count_nonzero(wanted & ~np.isfinite(require(column, "prediction", test))))
     for column in unusual:
         refuse_huge(batch, roles, column, keep & np.isfinite(batch[column].to_numpy()))
     refuse_impossible_times(batch, roles)

@@ -6,25 +6,28 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from typing import IO
 
-import numpy as np
 import polars as pl
 
-from anygood.roles import OWN
-from anygood.tally.bottom_k import fingerprint
+from anygood.roles import OWN, ROW, SERIES, SPLIT, Roles
+from anygood.tally.first_pass import with_series
+from anygood.tally.screen import TEST, TRAIN
 
 SHARD = OWN + "shard"
 
 
 @dataclass(frozen=True)
 class Sharding:
-    series: tuple[str, ...]
+    roles: Roles
+    # What a shard keeps besides each row's SERIES, number and side of the split.
+    columns: tuple[str, ...]
     shards: int
 
     def pieces(self, batch: pl.DataFrame) -> Iterator[tuple[int, bytes]]:
-        shard = pl.Series(SHARD, fingerprint(batch, self.series) % np.uint64(self.shards))
-        for (number,), rows in batch.with_columns(shard).partition_by(SHARD, as_dict=True, include_key=False).items():
-            # In the newest layout, a piece would carry the text of its whole batch.
-            yield number, rows.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue()
+        side = [pl.col(SPLIT).cast(pl.Enum([TRAIN, TEST]))] if self.roles.split else []
+        shard = (pl.col(SERIES) % self.shards).alias(SHARD)
+        batch = with_series(batch, self.roles).select(*self.columns, SERIES, ROW, *side, shard)
+        for (number,), rows in batch.partition_by(SHARD, as_dict=True, include_key=False).items():
+            yield number, rows.write_ipc(None).getvalue()
 
 
 def put_together(pieces: Iterable[bytes]) -> pl.DataFrame:

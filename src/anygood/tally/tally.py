@@ -52,7 +52,8 @@ class Tally:
         plan, roles = self.plan, self.plan.roles
         for part, rows in self._parts(with_series(batch, roles)).items():
             scrambled = scramble(rows[ROW].to_numpy())
-            rows = plan.with_scales(rows).with_columns(pl.Series(BLOCK, plan.blocks(rows, part, scrambled)))
+            rows = plan.with_scales(rows) if part == TEST else rows
+            rows = rows.with_columns(pl.Series(BLOCK, plan.blocks(rows, part, scrambled)))
             self.rows[part] += rows.height
             self.samples[part].offer(rows, scrambled)
             if part == TRAIN:
@@ -65,8 +66,8 @@ class Tally:
                 with np.errstate(all="ignore"):
                     if part == TEST:
                         self.worst[model].offer(rows, -self._add_model(model, part, rows))
-                    elif (predicted := rows.filter(pl.col(column).is_finite())).height:
-                        self._add_model(model, part, predicted)
+                    elif rows[column].count() and (predicted := rows.filter(pl.col(column).is_finite())).height:
+                        self._add_model(model, part, plan.with_scales(predicted))
 
     def _parts(self, batch: pl.DataFrame) -> dict[str, pl.DataFrame]:
         """In a backtest, the history from the first cutoff on is no training data: each cutoff knew only part of it."""

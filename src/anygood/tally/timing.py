@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.roles import OWN, Roles
-from anygood.tally.clock import TICK, Clock, Counting, too_far_apart
+from anygood.tally.clock import NEVER, TICK, Clock, Counting, too_far_apart
 
 # How many periods ahead a prediction was made.
 AHEAD = OWN + "ahead"
@@ -74,4 +73,4 @@ class Timing:
         origin = self.clock.tick(self.roles.cutoff)
         if self.roles.lead and not self.roles.cutoff:
             origin = (origin - self.ahead * self.clock.step).alias(TICK)
-        return rows.select(origin.fill_null(np.iinfo(np.int64).min)).to_series().to_numpy()
+        return rows.select(origin.fill_null(NEVER)).to_series().to_numpy()

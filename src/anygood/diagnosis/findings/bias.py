@@ -53,7 +53,11 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         caption=f"predictions run too {'low' if bias.value > 0 else 'high'}",
     )
     if not bias.excludes(0) or chance >= (DEAR_ALPHA if (extra_cost or 0) > DEAR_SHARE else ALPHA):
-        return _unproven(sign) if in_rows else Skipped("Its total is a tenth off or more, but that could be chance.")
+        return (
+            _unproven(sign, bias.excludes(0))
+            if in_rows
+            else Skipped("Its total is a tenth off or more, but that could be chance.")
+        )
     if extra_cost is None or extra_cost > 0:
         return sign.with_remedy(remedies.moving(evidence.trial, evidence.unit), warn=in_total)
     return replace(
@@ -64,10 +68,11 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     )
 
 
-def _unproven(sign: Sign) -> Sign:
+def _unproven(sign: Sign, interval_excludes_zero: bool) -> Sign:
     """A steady change of the error makes its mean uncertain, however plain the bias is."""
     causes = [*sign.causes, Cause("drift", least="warning"), Cause("shape", least="warning")]
-    text = f"{sign.text} That could be chance."
+    doubt = "Among so many checks, that" if interval_excludes_zero else "That"
+    text = f"{sign.text} {doubt} could be chance."
     return replace(sign, severity="info", text=text, next_step="See whether it lasts.", causes=causes, caption=None)
 
 

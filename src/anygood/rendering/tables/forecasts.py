@@ -1,18 +1,22 @@
 """Forecasts of many series: which to fix first, their totals, and what the changes to them added."""
 
 from anygood.formatting import capitalised, listing, percent, series_bias
-from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
-from anygood.rendering.numbers import metric_heading, score, share
+from anygood.metrics.catalogue import METRICS
+from anygood.rendering.elements import Element, Text, TextColumn, TextTable, with_notes
+from anygood.rendering.numbers import score, share
 from anygood.rendering.tables.places import LONGEST_LABEL, metric_column, number_column, percent_column
 from anygood.rendering.text import shorten
 from anygood.result import About, ModelResult, Result, Scores, Series
 
 
 def fix_first(model: ModelResult, about: About, most: int) -> list[Element]:
-    if not (shown := model.series[:most]):
+    if not model.series:
         return []
+    everything = f"--series FILE.csv writes all {len(model.series):,} series."
+    if not (shown := [each for each in model.series[:most] if each.cause]):
+        return [Text(f"No series clearly lost to a rule of its own, or to its bias. {everything}", quiet=True)]
     labels = [shorten(each.label, LONGEST_LABEL) + (" *" if each.intermittent else "") for each in shown]
-    avoidable = number_column("Avoidable", [each.avoidable for each in shown], "%")
+    avoidable = TextColumn("Avoidable", [percent(each.avoidable / 100) for each in shown])
     note = "Avoidable is the least that its own best rule, or removing its bias, would have saved"
     if shown[0].avoidable_cost is None:
         note += ", as a share of its volume."
@@ -31,20 +35,15 @@ def fix_first(model: ModelResult, about: About, most: int) -> list[Element]:
         TextColumn("Rows", [f"{each.n:,}" for each in shown]),
     ]
     notes = [note]
-    if any(each.cause and not each.sure for each in shown):
+    if any(not each.sure for each in shown):
         notes.append("? It is slight, or could be chance among this many series.")
     if any(each.intermittent for each in shown):
         notes.append("* Intermittent: many of its periods are zero.")
-    if len(model.series) > most:
-        notes.append(
-            f"These are the first {most:,} of {len(model.series):,} series. --series FILE.csv writes them all."
-        )
+    notes.append(everything)
     return with_notes(TextTable(columns + spare, spare=len(spare)), notes)
 
 
 def _why(series: Series) -> str:
-    if series.cause is None:
-        return ""
     why = series_bias(series.bias, series.too_high) if series.cause == "bias" else f"loses to {series.rule}"
     return why if series.sure else f"{why}?"
 
@@ -56,9 +55,7 @@ def totals(result: Result, most: int) -> list[Element]:
         scores = [result.models[name].totals[level.level] for name in names]
         heading = f"By {listing(level.level.split(','))} ({scores[0].n:,})"
         metrics = dict.fromkeys(("wape", level.metric, "mae", "bias"))
-        columns = [
-            TextColumn(metric_heading(name, about), [_bare(name, each, about) for each in scores]) for name in metrics
-        ]
+        columns = [TextColumn(METRICS[name].label, [_bare(name, each, about) for each in scores]) for name in metrics]
         elements.append(TextTable([TextColumn(heading, names, numeric=False), *columns], spare=len(columns) - 2))
     return list(elements)
 
@@ -86,5 +83,5 @@ def value_added(model: ModelResult, about: About, most: int) -> list[Element]:
         (each for each in model.series if (each.value_added or 0) < 0), key=lambda each: each.value_added or 0
     )
     if worst := [f"{shorten(each.label, LONGEST_LABEL)} ({percent(each.value_added or 0)})" for each in hurt[:most]]:
-        note += f" Most of all: {listing(worst)}."
+        note += f" They hurt most in {listing(worst)}."
     return with_notes(TextTable(columns), [note])

@@ -97,6 +97,8 @@ def ranking(result: Result, most: int) -> list[Element]:
         *others,
     ]
     note = f"Each difference is from {best}, on the same rows. The intervals hold together at 95%."
+    if any(pair and pair.winner and not pair.difference.excludes(0) for pair in pairs):
+        note += " A model also wins if it is 5% better, and ahead in nearly all blocks of rows."
     if len(names) < len(result.models):
         note += f" These are the best {len(names)} of {count(len(result.models), 'model')}."
     return with_notes(TextTable(columns, spare=len(others)), [note])
