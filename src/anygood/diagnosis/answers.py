@@ -9,7 +9,7 @@ from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES, headroom, no_skill, related_rows, small_sample
 from anygood.diagnosis.gap import TOO_LARGE
 from anygood.diagnosis.rule import Sign
-from anygood.diagnosis.skill import Skill, Standing
+from anygood.diagnosis.skill import Skill, Standing, standing_against
 from anygood.formatting import capitalised, listing, number, percent
 from anygood.measures.baselines import toughest
 from anygood.metrics.catalogue import METRICS
@@ -123,7 +123,9 @@ def _gains(baselines: list[Baseline], skill: Skill) -> str:
     elif not skill.shown:
         text += _doubt(deciding)
     unfair = [each for each in baselines if not each.fair and each.covers_enough and math.isfinite(each.value)]
-    if deciding.name not in ("mean", "constant") or any(each.name == "others" for each in unfair):
+    # A group's other rows count only where they surely win, as in the verdict.
+    unfair = [each for each in unfair if each.name != "others" or standing_against(each) is Standing.LOSES]
+    if deciding.name not in ("mean", "constant"):
         unfair = [each for each in unfair if (each.gain.value or 0) < NO_GAIN]
     if not unfair:
         return f"{text}."

@@ -33,6 +33,8 @@ SHORTEST_MONTH = 28 * DAY
 FEWEST_WORKING_DAYS = 10
 # The shortest horizon of a backtest is taken to be at most this many periods.
 FINEST_LEAD = 100
+# A season may be longer than the rows, but only up to the hours of a year.
+MOST_SEASON = 8_784
 
 
 class Counting(Enum):
@@ -154,6 +156,8 @@ class Clock:
         seasons: dict[int, str] = {}
         if columns[-1].regular:
             seasons = _seasons_of_pair(*columns[-2:]) if len(columns) > 1 else _seasons_of_dates(columns[0])
+        if season and season > max(columns[0].span, MOST_SEASON) * prod(column.span for column in columns[1:]):
+            raise InputError(f"--season {season:,} is longer than all the rows. Give the periods in one season.")
         if season:
             seasons = {season: seasons.get(season, f"the value {count(season, 'period')} earlier")}
         return cls(columns, tuple(seasons.items()))

@@ -129,7 +129,8 @@ def _predicting_zero(rows: pl.DataFrame, roles: Roles) -> Pairs:
 
 
 def _best_constant(loss: Loss, rows: pl.DataFrame, roles: Roles) -> float:
-    return loss.best_move(_predicting_zero(rows, roles), weights(rows, roles), np.ones(rows.height))
+    with np.errstate(all="ignore"):
+        return loss.best_move(_predicting_zero(rows, roles), weights(rows, roles), np.ones(rows.height))
 
 
 def _with_time(plan: Plan, first: FirstPass, samples: dict[str, pl.DataFrame], options: Options) -> Plan:
