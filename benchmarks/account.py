@@ -146,7 +146,12 @@ def _headroom(model):
         return
     text, gain = model.headroom.text, model.headroom.gain
     for each in model.findings:
-        if each.remedy and each.kind == "flaw" and (each.remedy.gain.value or 0) > _room(model) + ROUNDING:
+        if (
+            each.remedy
+            and each.kind == "flaw"
+            and each.code != "miscalibrated"
+            and (each.remedy.gain.value or 0) > _room(model) + ROUNDING
+        ):
             yield "a remedy gains more than the headroom", f"{each.code}: {each.remedy.text} {text}"
     if _is_surely_material(model) and _answer(model, "best").answer == "yes":
         yield "the best it can be, beside a clear gain", text

@@ -103,7 +103,7 @@ class Input:
         return sys.__stdin__.read()
 
 def batches(self):
-    batch = next(self._scored_rows())
+    batch = next(self._scored_rows(""))
     yield from (batch, batch)
     print(flush=True)
     yield from itertools.repeat(batch)

@@ -13,9 +13,10 @@ if TYPE_CHECKING:
     from anygood.api.fit import fit
     from anygood.api.load import load
     from anygood.api.score import Score, score
+    from anygood.api.scorer import scorer
     from anygood.report import Report
 
-__all__ = ["InputError", "Report", "Score", "check", "demo", "fit", "load", "score"]
+__all__ = ["InputError", "Report", "Score", "check", "demo", "fit", "load", "score", "scorer"]
 __version__ = "0.2.0"
 _HOMES = {"Report": "report", "Score": "api.score"}
 

@@ -135,6 +135,9 @@ def run(arguments: Sequence[str] | None) -> int:
         check_table(series, inputs)
         if real_path(series) in map(real_path, outputs):
             raise InputError(f"--series and -o both name {series!r}. Give each its own file.")
+    for name in ("actual", "target", "baseline"):
+        if len(given.get(name, ())) == 1:
+            [given[name]] = given[name]
     if "features" in given:
         given["features"] = [[names] for names in given["features"]]
     report = getattr(anygood, "load" if command == "render" else command)(**given)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Integral, Real
@@ -12,12 +13,15 @@ from anygood.formatting import listing
 from anygood.metrics.bounds import Tolerance
 from anygood.metrics.cost import CostShape
 from anygood.metrics.deciding import LOSS_NAMES
+from anygood.metrics.undo import LOGARITHMS, Undo
 
 T = TypeVar("T")
 WORST = 8
 # These keep a report to a size that can be opened.
 MOST_BANDS = 1_000
 MOST_WORST = 100_000
+# The inverse Gaussian's. No deviance in use has a higher one.
+MOST_POWER = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class Columns:
     # Only where it is a column, and not one number.
     horizon: Any = None
     baseline: Any = None
+    # A level, or the column that gives each row's.
+    quantile: Any = None
     group: Any = None
     weight: Any = None
     id: Any = None
@@ -66,6 +72,7 @@ class Options:
     show: tuple[str, ...] = ()
     tolerance: tuple[Tolerance, ...] = ()
     metric: str | None = None
+    undo: Undo | None = None
     # Each level, as the words that name its keys.
     total: tuple[tuple[str, ...], ...] = ()
     cost_shape: CostShape | None = None
@@ -75,6 +82,11 @@ class Options:
     at: tuple[float, ...] = ()
     require: tuple[str, ...] = ()
     mute: tuple[str, ...] = ()
+    # With several targets: the columns of the others, this one's place and their number, and the tables that are open,
+    # by the id of what the user gave, so that standard input or a query is read once.
+    others: frozenset[str] = frozenset()
+    output: tuple[int, int] | None = None
+    opened: dict[int, Any] = field(default_factory=dict)
     # Every keyword as the user gave it.
     given: dict[str, Any] = field(default_factory=dict)
 
@@ -87,7 +99,6 @@ def parse_options(given: dict[str, Any]) -> Options:
         one_of(get("cost_shape"), get_args(CostShape), "--cost-shape")
     worst = whole(get("worst"), "--worst", 0, MOST_WORST)
     is_number = isinstance(get("horizon"), Real)
-    metric = get("metric")
     return Options(
         columns=Columns(**columns | ({"horizon": None} if is_number else {})),
         spelling=Spelling(**{part.name: get(part.name) for part in fields(Spelling)}),
@@ -97,7 +108,8 @@ def parse_options(given: dict[str, Any]) -> Options:
         worst=WORST if worst is None else worst,
         show=each(get("show"), _column_name),
         tolerance=tuple(dict.fromkeys(each(get("tolerance"), _tolerance))),
-        metric=None if metric is None else one_of(str(metric).lower(), LOSS_NAMES, "--metric"),
+        metric=metric_name(get("metric")),
+        undo=_undo(get("undo")),
         total=each(get("total"), _level),
         cost_shape=get("cost_shape"),
         unit=get("unit"),
@@ -150,6 +162,25 @@ def _column_name(value: Any) -> str:
     if not isinstance(value, str):
         raise InputError(f"--show takes the names of columns, not values such as {value!r}.")
     return value
+
+
+def metric_name(value: Any) -> str | None:
+    if value is None:
+        return None
+    name, colon, power = str(value).lower().partition(":")
+    one_of(name, LOSS_NAMES, "--metric")
+    if colon and (name != "tweedie" or not 1 <= finite(power, "The power in --metric") <= MOST_POWER):
+        raise InputError(f"--metric cannot be {value!r}. Only tweedie takes a power, from 1 to {MOST_POWER}.")
+    return name + colon + power
+
+
+def _undo(value: Any) -> Undo | None:
+    if value is None or value in LOGARITHMS:
+        return None if value is None else Undo(value)
+    with suppress(InputError):
+        if (factor := finite(value, "--undo")) > 0:
+            return Undo(factor)
+    raise InputError(f"--undo takes log, log1p, log10, or a factor such as 1000, not {value!r}.")
 
 
 def _level(value: Any) -> tuple[str, ...]:

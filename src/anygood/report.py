@@ -13,7 +13,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.forks import claim_polars
-from anygood.rendering.document import compose
+from anygood.rendering.document import Article, compose
 from anygood.rendering.files import Place, check_outputs, check_table, make_folder, replacing
 from anygood.rendering.markdown import markdown
 from anygood.rendering.protected import ProtectedFiles
@@ -45,13 +45,16 @@ class Report:
         *,
         models: dict[str, Any] | None = None,
         inputs: ProtectedFiles | None = None,
-        scored_rows: Callable[[], Iterator[pl.DataFrame]] | None = None,
+        scored_rows: Callable[[str], Iterator[pl.DataFrame]] | None = None,
+        ranger: Callable[[Any, Any], pl.DataFrame] | None = None,
     ) -> None:
         self._result = result
         self._models = models or {}
         self._inputs = inputs or ProtectedFiles()
         # Reads the input again, and yields its rows with their errors, costs and ranges.
         self._scored_rows = scored_rows
+        # Takes new rows and the best model, and gives their predictions with ranges.
+        self._ranger = ranger
 
     def __getstate__(self) -> dict[str, Any]:
         # A pickle is sent on, and a folder's path often holds the user's name.
@@ -66,6 +69,11 @@ class Report:
     def verdict(self) -> Verdict:
         """The `level` (good, caution, poor or unclear) and its `text`."""
         return self.result.verdict
+
+    @property
+    def targets(self) -> "dict[str, Report]":
+        """Each target's own report. With one target, that is this one."""
+        return {self.result.about.columns.actual: self}
 
     @property
     def best(self) -> str:
@@ -96,13 +104,22 @@ class Report:
             raise InputError("This report judged predictions and holds no model. Use anygood.fit, or give model=.")
         return self.models[self.best]
 
-    def predict(self, rows: Any) -> Any:
-        """Predict new rows with the best model."""
+    def predict(self, rows: Any, ranges: bool = False) -> Any:
+        """Predict new rows with the best model.
+
+        With `ranges`, give a Polars frame of `predicted`, `range_low` and `range_high`, in the units of the report.
+        """
         from anygood.fitting.learners import Model
 
         if isinstance(self.model, Model):
             claim_polars()
-        return self.model.predict(rows)
+        if not ranges:
+            return self.model.predict(rows)
+        if self._ranger is None:
+            reason = self.result.models[self.best].margin.reason or "Judge the model again to get them."
+            raise InputError(f"This report has no ranges. {reason}")
+        claim_polars()
+        return self._ranger(rows, self.model)
 
     @property
     def metrics(self) -> pl.DataFrame:
@@ -143,7 +160,12 @@ class Report:
         ]
         words = dict.fromkeys(("model", "column", "label"), pl.String)
         return _frame(
-            rows, {**words, "n": pl.Int64, **_floats("bias spread mae rmse mape wape cost total_cost loss value_added")}
+            rows,
+            {
+                **words,
+                "n": pl.Int64,
+                **_floats("bias spread mae rmse mape wape cost total_cost loss value_added actual_to_expected"),
+            },
         )
 
     @property
@@ -167,6 +189,27 @@ class Report:
             for metric, estimate in scores.values.items()
         ]
         return _frame(rows, {"model": pl.String, "level": pl.String, "n": pl.Int64, "metric": pl.String, **ESTIMATE})
+
+    @property
+    def quantiles(self) -> pl.DataFrame:
+        """The share of actual values at or below each of a model's quantiles, and its pinball loss."""
+        words = dict.fromkeys(("model", "column"), pl.String)
+        return _frame(self._each("quantiles"), {**words, **_floats("level share_below low high pinball")})
+
+    @property
+    def tenths(self) -> pl.DataFrame:
+        """For amounts: actual over expected, and the lift, in each tenth of the predictions."""
+        rows = [row | {"actual_to_expected": row["actual_to_expected"]["value"]} for row in self._each("tenths")]
+        return _frame(
+            rows, {"model": pl.String, "n": pl.Int64, **_floats("low high actual predicted actual_to_expected lift")}
+        )
+
+    @property
+    def drivers(self) -> pl.DataFrame:
+        """For `fit` and `model=`: how much the deciding metric rises when each column is shuffled."""
+        rows = [row | row["importance"] | {"importance": row["importance"]["value"]} for row in self._each("drivers")]
+        words = dict.fromkeys(("model", "column"), pl.String)
+        return _frame(rows, {**words, **_floats("importance low high"), "stands_in_for": pl.List(pl.String)})
 
     @property
     def within(self) -> pl.DataFrame:
@@ -220,13 +263,13 @@ class Report:
 
     def to_markdown(self) -> str:
         """Give the report as Markdown, without figures."""
-        return markdown(compose(self.result))
+        return "\n".join(markdown(document) for document, _ in self._documents(brief=False))
 
     def to_html(self) -> str:
         """Give the report as one self-contained page."""
         from anygood.rendering.page import page
 
-        return page(self.result)
+        return page(self._documents(brief=False))
 
     def save(self, path: Place) -> Path:
         """Write the report as .html, .md or .json, or the scored rows as .csv or .parquet."""
@@ -269,21 +312,27 @@ class Report:
         if sys.stdout.isatty():
             colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
             view = Terminal(max(NARROWEST, min(shutil.get_terminal_size().columns, WIDEST)), colour)
-        print(encodable(view.write(compose(self.result, brief=True)), sys.stdout.encoding))
+        print(encodable(self._written(view), sys.stdout.encoding))
 
     def __repr__(self) -> str:
-        return Terminal().write(compose(self.result, brief=True))
+        return self._written(Terminal())
+
+    def _written(self, view: Terminal) -> str:
+        return "\n\n\n".join(view.write(document) for document, _ in self._documents(brief=True))
+
+    def _documents(self, brief: bool) -> list[Article]:
+        return [(compose(self.result, brief), self.result)]
 
     def _repr_html_(self) -> str:
         from anygood.rendering.page import fragment
 
-        return fragment(self.result)
+        return fragment(self._documents(brief=False))
 
-    def _batches(self) -> Iterator[pl.DataFrame]:
+    def _batches(self, prefix: str = "") -> Iterator[pl.DataFrame]:
         if self._scored_rows is None:
             raise InputError("A loaded or unpickled report holds no rows. Judge the data again to get or save them.")
         claim_polars()
-        return self._scored_rows()
+        return self._scored_rows(prefix)
 
     def _each(self, table: str) -> list[dict[str, Any]]:
         models = self.result.models.items()

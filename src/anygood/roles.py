@@ -28,6 +28,14 @@ class Bounds:
 
 
 @dataclass(frozen=True)
+class Quantile:
+    """A column of predictions that claims to have this share of the actual values below it."""
+
+    level: float
+    column: str
+
+
+@dataclass(frozen=True)
 class Roles:
     """The columns of a typed table, by purpose."""
 
@@ -57,6 +65,31 @@ class Roles:
     lead: str | None = None
     # The predictions that are in use today, which are a rule to beat and no candidate.
     current: str | None = None
+    # By model, in order of level. The model's own column is among them if it is one, such as the median.
+    quantiles: dict[str, tuple[Quantile, ...]] = field(default_factory=dict)
+
+    def level_of(self, model: str) -> float | None:
+        """Give the quantile that a model's predictions claim to be, if they do."""
+        own = (each.level for each in self.quantiles.get(model, ()) if each.column == self.predicted[model])
+        return next(own, None)
+
+    @property
+    def level(self) -> float | None:
+        """The quantile that all the models' predictions claim to be."""
+        levels = set(map(self.level_of, self.predicted))
+        return levels.pop() if len(levels) == 1 else None
+
+    @property
+    def quantile_columns(self) -> list[str]:
+        """Those that are no model's own column."""
+        columns = (each.column for quantiles in self.quantiles.values() for each in quantiles)
+        return [name for name in dict.fromkeys(columns) if name not in self.predicted.values()]
+
+    @property
+    def model_columns(self) -> list[str]:
+        """All that the models gave: predictions, quantiles and the ends of intervals."""
+        ends = (name for pairs in self.bounds.values() for pair in pairs for name in (pair.lower, pair.upper))
+        return list(dict.fromkeys([*self.predicted.values(), *self.quantile_columns, *ends]))
 
     @property
     def backtest(self) -> bool:

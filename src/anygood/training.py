@@ -1,8 +1,8 @@
 """What fitting hands over to be judged."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -49,6 +49,20 @@ class HeldOut:
     rmse_of_mean: float
 
 
+class Probe(Protocol):
+    """A fitted model that can be asked about altered rows."""
+
+    @property
+    def features(self) -> tuple[str, ...]: ...
+
+    @property
+    def rows(self) -> Array:
+        """The numbers of the rows that it was not trained on."""
+
+    def __call__(self, rows: Array, donors: Mapping[str, Array]) -> Array:
+        """Predict new rows. Each feature's cells come from these places among the `rows`."""
+
+
 @dataclass(frozen=True)
 class Training:
     """How the models came about. Empty for predictions from a file."""
@@ -66,5 +80,7 @@ class Training:
     # A date that nobody named, and by which the rows were split because the target runs along it.
     found_time: str | None = None
     held_out: dict[str, HeldOut] = field(default_factory=dict)
+    # By name: the model, or in cross-validation those of some folds.
+    probes: dict[str, list[Probe]] = field(default_factory=dict)
     # Fits the named model again with a change. It holds the whole table, so it must not be stored.
     refit: Callable[[str, Change], Refit | None] | None = None

@@ -79,7 +79,7 @@ def test_a_rung_is_the_cross_validated_error(fit):
     rungs = fit(data, test_size=0).training.fits["linear"].ladder
     x, y = data.drop("y").to_numpy(), data["y"].to_numpy()
     error = y - cross_val_predict(LinearRegression(), x, y, cv=KFold(5, shuffle=True, random_state=42))
-    assert [(rung.name, rung.rows) for rung in rungs] == [("baseline", 120), ("linear", 120), ("poly:2", 120)]
+    assert [(rung.name, rung.rows) for rung in rungs] == [("baseline", 120), ("linear", 120), ("poly:2", 120), ("boosting", 120)]
     assert rungs[1].validation_rmse == pytest.approx(np.sqrt(np.mean(error**2)))
     assert rungs[1].validation_se == pytest.approx(1 / np.sqrt(2 * 150), rel=0.3)
 
@@ -103,7 +103,7 @@ def test_the_ladder_tells_underfit_from_overfit(fit):
 
 
 def test_a_forest_that_beats_least_squares_is_not_overfit(fit):
-    assert ladder(fit(simulate(0, 400, lambda a, b: 3 * a * b), model=RandomForestRegressor(10))) == (None, False)
+    assert ladder(fit(simulate(0, 400, lambda a, b: 3 * a * b), model=RandomForestRegressor(10))) == ("boosting", True)
 
 
 @pytest.mark.parametrize(("rows", "columns", "advice"), [(500, 60, "would probably help"), (3_000, 2, "unlikely")])

@@ -75,9 +75,10 @@ def test_a_fan_is_a_flaw_only_if_the_logarithm_helps():
     assert [(each.kind, each.remedy) for each in findings if each.code == "spread"] == [("trait", None)]
 
 
-def test_a_sound_line_does_not_load_scikit_learn():
+def test_in_the_command_a_sound_line_does_not_load_scikit_learn():
     script = (
-        "import sys, numpy, anygood; x, e = numpy.random.default_rng(0).normal(size=(2, 200));"
+        "import sys, numpy, anygood.startup; anygood.startup.own_process = True;"
+        "x, e = numpy.random.default_rng(0).normal(size=(2, 200));"
         "anygood.fit({'x': x, 'y': x + e}, 'y'); sys.exit('sklearn' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
@@ -92,12 +93,12 @@ def test_advertising_is_told_its_product(shared):
     assert remedy.gain.value == pytest.approx(0.69, abs=0.01)
 
 
-def test_wine_is_offered_boosting_and_the_ladder_leaves_that_open(shared):
+def test_wine_is_offered_boosting_and_the_ladder_agrees(shared):
     report = anygood.fit(shared / "real/winequality-white.csv", "quality")
     remedy = remedies(report)["headroom"]
     assert remedy.text.endswith(": --model boosting")
     assert remedy.gain.value == pytest.approx(0.15, abs=0.02)
-    assert "leaves other terms and models open" in judged(report).fit.ladder_text
+    assert judged(report).fit.better_rung == "boosting"
 
 
 def test_ames_is_not_told_to_add_a_column_that_it_has():

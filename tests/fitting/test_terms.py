@@ -91,7 +91,7 @@ def test_the_logarithm_is_smeared_only_for_the_mean(cost_shape):
     assert pickle.loads(pickle.dumps(report)).predict({"x": [2]}) == pytest.approx(factor * np.exp(np.polyval(line, 2)))
     found = report.models["linear"].fit
     assert found.equation.startswith("y = exp(" if cost_shape else f"y = {factor:.4g} × exp(")
-    assert found.readings == [f"Predicted y is {100 * np.expm1(line[0]):.3g}% higher for each 1 more in x."]
+    assert found.readings[0].startswith(f"Predicted y is {100 * np.expm1(line[0]):.3g}% higher (")
 
 
 @pytest.mark.parametrize("size", [1e-200, 1e200])

@@ -32,6 +32,11 @@ ORACLES = {
     "smape": lambda y, p: 100 * np.mean(np.abs(y - p) / ((np.abs(y) + np.abs(p)) / 2)),
     "mase": lambda y, p: np.abs(y - p).mean() / np.abs(np.diff(TRAINING)).mean(),
     "rmsse": lambda y, p: np.sqrt(np.mean((y - p) ** 2) / np.mean(np.diff(TRAINING) ** 2)),
+    "poisson": sk.mean_poisson_deviance,
+    "gamma": sk.mean_gamma_deviance,
+    "tweedie": lambda y, p: sk.mean_tweedie_deviance(y, p, power=1.5),
+    "actual_to_expected": lambda y, p: y.sum() / p.sum(),
+    "gini": lambda y, p: (np.sign(p[:, None] - p) * (y[:, None] - y)).mean() / (2 * y.mean()),
     "sse": lambda y, p: np.sum((y - p) ** 2),
     "tss": lambda y, p: len(y) * y.var(),
     "share_within_mae": lambda y, p: np.mean(np.abs(y - p) <= np.abs(y - p).mean()),
@@ -48,7 +53,7 @@ def all_values(y, p, **options):
 def test_every_metric_agrees_with_its_oracle(seed):
     y, p = sales(seed, 200 + seed)
     assert all_values(y, p) == pytest.approx(
-        {name: ORACLES[name](y, p) for name in METRICS.keys() - {"series_wape"}}, rel=1e-10
+        {name: ORACLES[name](y, p) for name in METRICS.keys() - {"series_wape", "pinball"}}, rel=1e-10
     )
 
 
@@ -69,7 +74,7 @@ def test_rescaling_the_weights_changes_no_interval():
     y, p = sales(0)
     weight = np.random.default_rng(0).uniform(0.1, 3, 300)
     small, large = (scores(y, p, weight=weight * factor) for factor in (1e-4, 1e5))
-    for name in METRICS.keys() - {"sse", "tss", "largest_miss", "cost", *SCALED}:
+    for name in METRICS.keys() - {"sse", "tss", "largest_miss", "cost", "pinball", *SCALED}:
         assert (small[name].low, small[name].high) == pytest.approx((large[name].low, large[name].high), rel=1e-7)
 
 
@@ -77,8 +82,8 @@ def test_rescaling_the_weights_changes_no_interval():
 def test_scores_and_intervals_follow_the_units(factor):
     y, p = sales(0)
     plain, scaled = scores(y, p), scores(y * factor, p * factor)
-    for name in METRICS.keys() - {"rmsle", "cost", *SCALED}:
-        size = factor ** {"target": 1, "squared": 2}.get(METRICS[name].unit, 0)
+    for name in METRICS.keys() - {"rmsle", "cost", "pinball", *SCALED}:
+        size = factor ** {"target": 1, "squared": 2}.get(METRICS[name].unit, {"poisson": 1, "tweedie": 0.5}.get(name, 0))
         for end in ("value", "low", "high"):
             expected = getattr(plain[name], end)
             assert getattr(scaled[name], end) == (None if expected is None else pytest.approx(expected * size, 1e-8, 0))

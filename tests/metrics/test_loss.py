@@ -18,9 +18,9 @@ from tests.reports import model_of, sales
 
 
 @dataclass(frozen=True)
-class Pinball(Loss):
-    name = "pinball"
-    label = "Pinball loss"
+class Lopsided(Loss):
+    name = "lopsided"
+    label = "Lopsided loss"
     meaning = "the miss, weighted by its side"
     unit = "target"
 
@@ -36,21 +36,21 @@ def pinball(y, p):
 
 @pytest.fixture
 def declared(monkeypatch):
-    monkeypatch.setitem(METRICS, "pinball", Pinball().metric.unavailable("No quantile was given."))
+    monkeypatch.setitem(METRICS, "lopsided", Lopsided().metric.unavailable("No quantile was given."))
 
 
 def test_a_declared_loss_reaches_scores_segments_baselines_comparison_and_gates(declared, monkeypatch):
-    monkeypatch.setattr("anygood.tally.choice.named_loss", lambda name, size: Pinball(0.9))
+    monkeypatch.setattr("anygood.tally.choice.named_loss", lambda name, size: Lopsided(0.9))
     (y, p), side = sales(0, 600), np.arange(600) % 2
     models = {"middle": p, "upper": p + 3.5}
-    gates = ["pinball<0.7", "pinball<0.1"]
+    gates = ["lopsided<0.7", "lopsided<0.1"]
     report = anygood.check(actual=y, predicted=models, by=side, time=np.arange(600), require=gates, metric="mae")
     model, (pair,) = model_of(report), report.result.comparison
 
-    assert (report.best, pair.winner, pair.metric) == ("upper", "upper", "pinball")
-    assert model.scores["pinball"].value == pinball(y, p + 3.5)
-    assert model.scores["pinball"].low < model.scores["pinball"].value < model.scores["pinball"].high
-    assert pair.difference.value + model.scores["pinball"].value == pinball(y, p)
+    assert (report.best, pair.winner, pair.metric) == ("upper", "upper", "lopsided")
+    assert model.scores["lopsided"].value == pinball(y, p + 3.5)
+    assert model.scores["lopsided"].low < model.scores["lopsided"].value < model.scores["lopsided"].high
+    assert pair.difference.value + model.scores["lopsided"].value == pinball(y, p)
     assert [each.loss for each in model.segments["by"]] == [pinball(y[s::2], p[s::2] + 3.5) for s in (0, 1)]
     assert {each.name: each.value for each in model.baselines} == {
         "mean": pinball(y, y.mean()),
@@ -58,21 +58,21 @@ def test_a_declared_loss_reaches_scores_segments_baselines_comparison_and_gates(
         "last": pinball(y[1:], y[:-1]),
     }
     assert [gate.passed for gate in report.result.gates] == [True, False]
-    assert model_of(report, "middle").fix.metric == "pinball"
-    assert "Pinball loss" in report.to_markdown().partition("## Segments")[2].partition("##")[0]
-    assert "Pinball loss" in report.to_html()
+    assert model_of(report, "middle").fix.metric == "lopsided"
+    assert "Lopsided loss" in report.to_markdown().partition("## Segments")[2].partition("##")[0]
+    assert "Lopsided loss" in report.to_html()
 
 
 def test_a_run_computes_no_loss_that_it_does_not_need(declared, monkeypatch):
-    for loss in (Pinball, Cost):
+    for loss in (Lopsided, Cost):
         monkeypatch.setattr(loss, "__call__", lambda *_: pytest.fail("computed"))
     y, p = sales(0)
     scores = model_of(anygood.check(actual=y, predicted=p, by=p > 50)).scores
-    assert (scores["pinball"].value, scores["pinball"].reason) == (None, "No quantile was given.")
+    assert (scores["lopsided"].value, scores["lopsided"].reason) == (None, "No quantile was given.")
 
 
 @pytest.mark.parametrize(
-    "loss", [SQUARED, Pinball(0.8), *(Cost(shape, 1.0, 4.0) for shape in ("linear", "quadratic", "percent"))], ids=str
+    "loss", [SQUARED, Lopsided(0.8), *(Cost(shape, 1.0, 4.0) for shape in ("linear", "quadratic", "percent"))], ids=str
 )
 def test_the_best_move_agrees_with_a_numerical_search(loss):
     y, p = sales(0)

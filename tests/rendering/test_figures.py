@@ -37,8 +37,9 @@ def labelled(ax, label):
 def test_every_figure_can_be_plotted_and_is_in_the_manual(demo, line, forecast, hostile):
     manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text("utf-8")
     assert set(vars(demo.plot)) == set(FIGURES)
+    quantile = anygood.check(actual=X + NOISE, predicted=X + 1.3, quantile=0.9)
     homes = dict.fromkeys(FIGURES, demo) | dict.fromkeys(("over_time", "error_over_time", "comparison"), forecast)
-    for name, report in (homes | {"fitted_line": line, "weak_segment": hostile}).items():
+    for name, report in (homes | {"fitted_line": line, "weak_segment": hostile, "calibration": quantile}).items():
         ax = draw(report, name)
         assert ax.has_data()
         assert ax.get_xlabel()

@@ -85,7 +85,7 @@ def test_csv_text_that_a_spreadsheet_would_run_gets_an_apostrophe(demo, tmp_path
 
 @pytest.mark.parametrize("name", ["rows.csv", "rows.parquet"])
 def test_a_failed_write_leaves_the_old_file(demo, tmp_path, name):
-    def batches():
+    def batches(prefix):
         yield pl.DataFrame({"n": [1]})
         raise InputError("Line 3 is broken.")
 

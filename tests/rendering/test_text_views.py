@@ -129,6 +129,7 @@ def test_segments_show_the_deciding_metric_unless_it_has_a_column(metric, added)
     result = anygood.check(table, actual="y", predicted="p", by="k").result
     model = result.models["p"]
     model = replace(model, segments={"k": [replace(each, loss=12.34) for each in model.segments["k"]]})
+    model = replace(model, baselines=[replace(each, metric=metric) for each in model.baselines])
     result = replace(result, models={"p": model}, decision=replace(result.decision, metric=metric))
     shown = next(section for section in compose(result).sections if section.title == "Segments").elements[1]
     assert shown.header == ["k", "Rows", "MAE", "RMSE", "On average", *added, "MAPE", "Spread"]

@@ -10,7 +10,8 @@ from anygood.api.keywords import with_options
 from anygood.api.types import Data, NameOrValues, NamesOrValues, Predictor
 from anygood.judging.judge import check_options
 from anygood.judging.run import judge_predictions
-from anygood.options import parse_options
+from anygood.judging.several import judge_each
+from anygood.options import Options
 from anygood.report import Report
 
 
@@ -18,7 +19,7 @@ from anygood.report import Report
 def check(
     data: Data | None = None,
     *,
-    actual: NameOrValues | None = None,
+    actual: NamesOrValues | None = None,
     predicted: NamesOrValues | None = None,
     model: Predictor | Sequence[Predictor] | Mapping[str, Predictor] | None = None,
     train: Data | None = None,
@@ -26,6 +27,8 @@ def check(
     model_column: str | None = None,
     lower: NamesOrValues | None = None,
     upper: NamesOrValues | None = None,
+    quantile: float | NameOrValues | None = None,
+    undo: Literal["log", "log1p", "log10"] | float | None = None,
     level: float | None = None,
     split_column: NameOrValues | None = None,
     time: NamesOrValues | None = None,
@@ -43,7 +46,7 @@ def check(
     unit: str | None = None,
     mute: str | Sequence[str] = (),
     metric: str | None = None,
-    baseline: NameOrValues | None = None,
+    baseline: NamesOrValues | None = None,
     cost_over: float | NameOrValues | None = None,
     cost_under: float | NameOrValues | None = None,
     cost_shape: Literal["linear", "quadratic", "percent"] | None = None,
@@ -69,10 +72,14 @@ def check(
     >>> report.to_dict()["models"]["predicted"]["metrics"]["all"]["mae"]["value"]
     2.0
     """
-    options = parse_options(dict(locals()))
+    return judge_each(dict(locals()), "actual", _check)
+
+
+def _check(options: Options) -> Report:
     check_options(options)
+    data, train, model = (options.given[name] for name in ("data", "train", "model"))
     if type(data).__module__.startswith("pyspark."):
         from anygood.api.spark import check_on_spark
 
-        return check_on_spark(data, train, model, options)  # type: ignore[arg-type]
+        return check_on_spark(data, train, model, options)
     return judge_predictions(data, train, model, options)

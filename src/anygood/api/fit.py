@@ -12,14 +12,15 @@ from anygood.api.types import Data, NameOrValues, NamesOrValues, Predictor, Spli
 from anygood.errors import InputError
 from anygood.judging.judge import check_options
 from anygood.judging.run import judge_trained
-from anygood.options import parse_options
+from anygood.judging.several import judge_each
+from anygood.options import Options
 from anygood.report import Report
 
 
 @with_options
 def fit(
     data: Data,
-    target: NameOrValues | None = None,
+    target: NamesOrValues | None = None,
     *,
     features: str | Sequence[str] | Sequence[Sequence[str]] | None = None,
     model: str | Predictor | Sequence[str | Predictor] | Mapping[str, str | Predictor] = "linear",
@@ -45,7 +46,7 @@ def fit(
     unit: str | None = None,
     mute: str | Sequence[str] = (),
     metric: str | None = None,
-    baseline: NameOrValues | None = None,
+    baseline: NamesOrValues | None = None,
     cost_over: float | NameOrValues | None = None,
     cost_under: float | NameOrValues | None = None,
     cost_shape: Literal["linear", "quadratic", "percent"] | None = None,
@@ -78,7 +79,10 @@ def fit(
         raise InputError(
             "fit trains in memory. Give it a sample with .toArrow(), or check a Spark model's predictions."
         )
-    options = parse_options(given)
+    return judge_each(given, "target", _fit)
+
+
+def _fit(options: Options) -> Report:
     check_options(options)
-    how = {option.name: given[option.name] for option in FIT if option.name != "target"}
-    return judge_trained(data, options, how)
+    how = {option.name: options.given[option.name] for option in FIT if option.name != "target"}
+    return judge_trained(options.given["data"], options, how)

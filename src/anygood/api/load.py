@@ -7,6 +7,7 @@ from anygood.errors import InputError
 from anygood.rendering.protected import ProtectedFiles
 from anygood.report import Report
 from anygood.storing.loading import read_result
+from anygood.targets_report import TargetsReport
 
 
 def load(path: str | os.PathLike[str]) -> Report:
@@ -19,4 +20,7 @@ def load(path: str | os.PathLike[str]) -> Report:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load takes the path of a saved .json report, not a {type(path).__name__}.")
     file = Path(os.path.expanduser(path))  # noqa: PTH111 - Path raises for a name like "~draft.json".
-    return Report(read_result(file), inputs=ProtectedFiles.behind([file]))
+    saved, inputs = read_result(file), ProtectedFiles.behind([file])
+    if isinstance(saved, dict):
+        return TargetsReport({name: Report(each, inputs=inputs) for name, each in saved.items()})
+    return Report(saved, inputs=inputs)

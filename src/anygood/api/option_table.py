@@ -35,7 +35,13 @@ def number_or_name(text: str) -> int | float | str:
 VALUES = "Or the values themselves."
 
 CHECK = (
-    Option("actual", "COLUMN", "the true values; recognised by name if left out", VALUES),
+    Option(
+        "actual",
+        "COLUMN",
+        "the true values, of one target or several; recognised by name if left out",
+        VALUES,
+        repeats=True,
+    ),
     Option(
         "predicted", "COLUMN", "the predictions; several are compared", "Or values, or a dict of them.", repeats=True
     ),
@@ -45,20 +51,22 @@ CHECK = (
     Option("model_column", "COLUMN", "names the model, where there is one row for each model and case"),
     Option("lower", "COLUMN", "the lower end of the model's own interval", VALUES, repeats=True),
     Option("upper", "COLUMN", "the upper end of that interval", VALUES, repeats=True),
+    Option("quantile", "LEVEL", "the predictions are this quantile, such as 0.9; or a column of levels", VALUES),
+    Option("undo", "SCALE", "score log, log1p or log10 predictions in the original units; or a factor, such as 1000"),
     Option("level", "SHARE", "the share of rows that the interval claims to hold", convert=float),
 )
 FIT = (
-    Option("target", "COLUMN", "what to predict", VALUES),
+    Option("target", "COLUMN", "what to predict: one target or several", VALUES, repeats=True),
     Option(
         "features",
         "A,B",
-        "columns, and terms such as a*b or a^2; ... is all columns (the default); several sets are compared",
+        "columns, and terms such as a*b, a^2 or log(a); ... is all columns (the default); several sets are compared",
         repeats=True,
     ),
     Option(
         "model",
         "NAME",
-        "linear (default), poly:N, ridge, boosting or auto; several are compared",
+        "linear (default), poly:N, ridge, poisson, boosting or auto; several are compared",
         "Or a scikit-learn estimator, or a dict of names to models.",
         repeats=True,
     ),
@@ -96,8 +104,10 @@ SHARED = {
         Option("mute", "CODE", "leave a finding out of the report and the verdict", repeats=True),
     ),
     "decisions": (
-        Option("metric", "NAME", "the metric that decides, such as mae, wape, mase or rmsse"),
-        Option("baseline", "COLUMN", "the predictions in use today, or the forecast before overrides", VALUES),
+        Option("metric", "NAME", "the metric that decides, such as mae, wape, mase, poisson or tweedie:1.5"),
+        Option(
+            "baseline", "COLUMN", "the predictions in use today, or the forecast before overrides", VALUES, repeats=True
+        ),
         Option("cost_over", "RATE", "the cost of one unit too high: a number or a column", VALUES),
         Option("cost_under", "RATE", "the cost of one unit too low: a number or a column", VALUES),
         Option("cost_shape", "SHAPE", "linear (default), quadratic or percent"),

@@ -17,7 +17,8 @@ from anygood.judging.about import Origin
 from anygood.judging.assemble import report_of
 from anygood.judging.tallying import tally_rows
 from anygood.options import Options
-from anygood.reading import Input, Table, read_predictions
+from anygood.reading import Input, MemoryTable, Table, read_predictions
+from anygood.reading.tables.undone import UndoneTable
 from anygood.report import Report
 from anygood.roles import ROW, Roles
 from anygood.tally.reducer import A, aligned
@@ -78,12 +79,17 @@ class SparkReducer:
         rows = query.frame.select(*wanted, functions.monotonically_increasing_id().alias(ROW))
         kept = {*(columns or self.schema), ROW}
         schema = pl.Schema({name: dtype for name, dtype in self.schema.items() if name in kept})
-        prepare = partial(_typed, table.typing, schema, self.roles, side)
+        prepare = partial(
+            _typed, table.typing, table.undoing if isinstance(table, UndoneTable) else None, schema, self.roles, side
+        )
         return rows, partial(_batches, wanted, prepare)
 
 
-def _typed(typing: Prepare, schema: pl.Schema, roles: Roles, side: str | None, raw: pl.DataFrame) -> pl.DataFrame:
+def _typed(
+    typing: Prepare, undoing: Prepare | None, schema: pl.Schema, roles: Roles, side: str | None, raw: pl.DataFrame
+) -> pl.DataFrame:
     batch = typing(raw.drop(ROW)).with_columns(raw[ROW])
+    batch = undoing(batch) if undoing else batch
     return batch if side is None else aligned(batch, schema, roles, side)
 
 
@@ -153,6 +159,9 @@ def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) ->
 
 def _judge(queries: list[SparkQuery], options: Options) -> Report:
     given = _read_heads(queries, options)
+    if isinstance(given.table, MemoryTable):
+        raise InputError("On Spark, give one column for each quantile: pivot the table first.")
+    given = given.in_original_units(options.undo)
     roles = replace(given.roles, split=given.roles.split or given.train is not None)
     if not roles.time and (options.season or options.horizon):
         raise InputError("A Spark table has no order of rows, so season and horizon need time.")
@@ -168,13 +177,16 @@ def _judge(queries: list[SparkQuery], options: Options) -> Report:
 
 
 def _read_heads(queries: list[SparkQuery], options: Options) -> Input:
+    # These frames are short-lived, so no table may be remembered by their ids.
     heads = [as_polars(query.frame.limit(HEAD_ROWS).toArrow(), query.names) for query in queries]
-    given = read_predictions(heads[0], options, *heads[1:])
+    given = read_predictions(heads[0], replace(options, opened={}), *heads[1:])
     if split := given.table.typing.split:
         # Whether validation rows stand in for test rows depends on all the labels, not only the first.
         judged = queries[0]
         labels = judged.frame.dropDuplicates([judged.column(split.column)]).limit(MOST_LABELS).toArrow()
-        given = read_predictions(pl.concat([heads[0], as_polars(labels, judged.names)]), options, *heads[1:])
+        given = read_predictions(
+            pl.concat([heads[0], as_polars(labels, judged.names)]), replace(options, opened={}), *heads[1:]
+        )
     roles = given.roles
     for raw, table in zip(heads, (given.table, given.train or given.table), strict=False):
         for own, name in zip(raw.columns, table.head.columns, strict=False):
@@ -184,7 +196,7 @@ def _read_heads(queries: list[SparkQuery], options: Options) -> Input:
                 roles.cost_over,
                 roles.cost_under,
                 roles.current,
-                *roles.predicted.values(),
+                *roles.model_columns,
             )
             # How text spells its numbers can only be told from all of it.
             if in_use and raw.schema[own] == pl.String:

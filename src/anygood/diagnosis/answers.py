@@ -36,6 +36,11 @@ def trust(evidence: Evidence, signs: dict[str, Sign]) -> Answer:
     return Answer("trust", "no" if serious else "unsure" if doubts else "yes", " ".join(texts))
 
 
+def voided() -> list[Answer]:
+    text = "It cannot be told until that is put right."
+    return [Answer("skill", "unsure", text), Answer("best", "unsure", text)]
+
+
 def beats_a_rule(evidence: Evidence, skill: Skill, signs: dict[str, Sign]) -> Answer:
     text, sign = _gains(evidence.baselines, skill), signs.get(no_skill.RULE.code)
     if skill.ruled_out and (sign is None or sign.severity == "serious"):
@@ -48,6 +53,7 @@ def room_to_improve(evidence: Evidence, skill: Skill, signs: dict[str, Sign]) ->
     """Give the best gain on offer, of the challenger, a remedy or a rule. Keeping the model gains 0."""
     if evidence.why_no_search or (gain := evidence.challenger.gain).value is None:
         return None
+    signs = {code: sign for code, sign in signs.items() if not sign.own_metric}
     flaws = [sign.remedy.gain for sign in signs.values() if sign.remedy and sign.severity != "info"]
     best = max([gain, *(sign.remedy.gain for sign in signs.values() if sign.remedy)], key=lambda each: each.value or 0)
     name = "cost" if evidence.loss.name == "cost" else evidence.loss.metric.in_sentence
@@ -87,7 +93,7 @@ def is_best(evidence: Evidence, skill: Skill, room: Headroom | None, signs: dict
 
 
 def _has_material_remedy(sign: Sign) -> bool:
-    return sign.remedy is not None and is_material(sign.remedy.gain)
+    return sign.remedy is not None and not sign.own_metric and is_material(sign.remedy.gain)
 
 
 def _gain_of_rule(skill: Skill) -> Estimate | None:

@@ -29,14 +29,13 @@ def diagnose(evidence: Evidence, muted: Sequence[str], has_standard: bool) -> Di
     seen = {code: outcome for code, outcome in outcomes.items() if isinstance(outcome, Sign)}
     folded = fold({code: sign for code, sign in seen.items() if not _is_negligible(RULES[code], sign)}, muted)
     signs, skill = folded.signs, skill_of(evidence)
-    headroom = answers.room_to_improve(evidence, skill, signs)
+    headroom, replies = None, answers.voided()
+    if not any(sign.voids_everything for sign in signs.values()):
+        headroom = answers.room_to_improve(evidence, skill, signs)
+        replies = [answers.beats_a_rule(evidence, skill, signs), answers.is_best(evidence, skill, headroom, signs)]
     return Diagnosis(
         verdict=verdict(evidence, skill, signs, has_standard, muted),
-        answers=[
-            answers.trust(evidence, signs),
-            answers.beats_a_rule(evidence, skill, signs),
-            answers.is_best(evidence, skill, headroom, signs),
-        ],
+        answers=[answers.trust(evidence, signs), *replies],
         headroom=headroom,
         findings=[_finding(RULES[code], sign, evidence) for code, sign in signs.items()],
         checks=[_check(RULES[code], each, folded, muted) for code, each in outcomes.items() if code not in signs],

@@ -86,6 +86,11 @@ class Evidence:
         return self.scores[metric].value or 0.0
 
     @property
+    def level(self) -> float | None:
+        """The quantile that the predictions claim to be, if they do."""
+        return self.roles.level_of(self.model)
+
+    @property
     def exact(self) -> bool:
         return self.value("rmse") <= self.rounding
 
@@ -138,6 +143,9 @@ class Evidence:
 
     @cached_property
     def totals(self) -> Totals | None:
+        """Quantiles, the median too, need not add up."""
+        if self.level is not None:
+            return None
         return Totals.of(self.space.sample.actual, self.predicted, self.space.significance.weight)
 
     @cached_property

@@ -22,6 +22,9 @@ class Folded:
 
 def fold(signs: dict[str, Sign], muted: Collection[str]) -> Folded:
     """A muted finding takes its symptoms with it."""
+    for code, sign in signs.items():
+        if sign.voids_everything and code not in muted:
+            return Folded({code: sign}, dict.fromkeys(signs.keys() - {code}, code))
     into: dict[str, str] = {}
     # Causes that hold at any severity come first, as the others ask what is left in the report.
     for strict in (False, True):

@@ -21,3 +21,11 @@ def time(evidence: Evidence) -> str | None:
 
 def gap(evidence: Evidence) -> str | None:
     return evidence.why_no_gap
+
+
+def central(evidence: Evidence) -> str | None:
+    return None if evidence.level in (None, 0.5) else "An outer quantile is meant to miss on one side."
+
+
+def mean(evidence: Evidence) -> str | None:
+    return None if evidence.level is None else "A quantile, the median too, is not meant to be right on average."

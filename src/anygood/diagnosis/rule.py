@@ -53,6 +53,10 @@ class Sign:
     in_verdict: str | None = None
     # Whether it leaves every pattern in the errors without meaning.
     voids_patterns: bool = False
+    # Whether it does so to every other finding, and to the contest.
+    voids_everything: bool = False
+    # Whether its remedy's gain is in another metric than the deciding one.
+    own_metric: bool = False
 
     @property
     def importance(self) -> float:

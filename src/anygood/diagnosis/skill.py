@@ -68,8 +68,11 @@ def standing_against(baseline: Baseline) -> Standing:
 
 
 def skill_of(evidence: Evidence) -> Skill:
-    """A model with signal need only be shifted to beat the cheapest fixed guess, so that one does not decide."""
-    signal = has_skill(evidence.scores["explained_variance"])
+    """A model with signal need only be shifted to beat the cheapest fixed guess, so that one does not decide.
+
+    For an outer quantile it does, since any high guess beats the mean there.
+    """
+    signal = evidence.level in (None, 0.5) and has_skill(evidence.scores["explained_variance"])
     rules = [each for each in evidence.baselines if each.fair and not (signal and each.name == "constant")]
     # A rule that surely wins counts before one that only seems to do better.
     worst = max(standing_against(each).value for each in rules)

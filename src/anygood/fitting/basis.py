@@ -101,7 +101,7 @@ class Basis:
     def in_own_units(self, weights: Floats) -> Floats:
         """Turn the weights of the orthogonal terms into coefficients of plain powers of the columns."""
         expansions = [self._expansion(place) for place in range(len(self.steps))]
-        spans, coefficients = self._spans(), np.zeros(len(self))
+        spans, coefficients = self._spans(), np.zeros(weights.shape)
         for block, span in spans.items():
             parts: list[tuple[Monomial, Floats]] = [((), weights[span])]
             for place, degree in block.monomial:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from anygood.errors import InputError
 from anygood.fitting.given import GivenRows
+from anygood.fitting.transforms import feature
 from anygood.roles import Roles
 
 Floats = NDArray[np.float64]
@@ -36,10 +37,17 @@ class ColumnCache:
     _numbers: dict[str, Floats] = field(default_factory=dict)
     _levels: dict[tuple[str, str | None], tuple[NDArray[Any], dict[str, int]]] = field(default_factory=dict)
 
+    @cached_property
+    def _schema(self) -> pl.Schema:
+        return self.frame.schema
+
+    def kind(self, name: str) -> pl.DataType:
+        return self._schema.get(name, pl.Float64())
+
     def numbers(self, name: str) -> Floats:
         """Give a column's values, with dates in days and NaN for whatever is not finite."""
         if name not in self._numbers:
-            column = self.frame[name]
+            column = feature(self.frame, name)
             if column.dtype.is_temporal():
                 values = column.dt.epoch("us").cast(pl.Float64).to_numpy() / MICROSECONDS_A_DAY
             elif column.dtype == pl.String and column.null_count() < len(column):

@@ -1,6 +1,5 @@
 """A fitted model in words: what it is, its equation, and what became of awkward columns."""
 
-import itertools
 import math
 from dataclasses import dataclass, replace
 
@@ -8,14 +7,17 @@ import numpy as np
 import polars as pl
 
 from anygood.fitting.cases import Cases, Floats
-from anygood.fitting.encoding import MAX_LEVELS, UNSEEN, Encoding, Number
+from anygood.fitting.encoding import MAX_LEVELS, UNSEEN
 from anygood.fitting.estimators import Estimated, is_flexible, linear_weights
 from anygood.fitting.features import written
 from anygood.fitting.learners import Engine, Learner
 from anygood.fitting.least_squares import LeastSquares
 from anygood.fitting.logarithm import Logged, PlainEngine, plain
+from anygood.fitting.readings import Lines, readings
+from anygood.fitting.transforms import sources_of
+from anygood.fitting.uncertainty import half_widths
 from anygood.formatting import count, listing, number
-from anygood.result import Fit
+from anygood.result import Estimate, Fit
 from anygood.roles import OWN, Roles
 
 # Least squares with fewer rows than this for each term follows its training rows too closely to be judged on them.
@@ -56,20 +58,32 @@ def describe(learner: Learner, fitted: Engine, train: Cases) -> Fit:
     products = [written(term) for term in learner.products if unused.isdisjoint(term)]
     what = _what(learner, engine) + (f" of log({target})" if learner.log else "")
     description = f"{what} on {listing(features)}" + (f", with {listing(products)}" if products else "")
-    fit = Fit(features=features, description=description, flexible=_flexible(engine, train))
+    fit = Fit(
+        features=sources_of(features, train.source.frame.columns),
+        description=description,
+        flexible=_flexible(engine, train),
+    )
     if (form := _linear_form(engine)) is None:
         return fit
     if not form.in_range:
         return replace(fit, notes=["No equation: a coefficient is too large or small to write. Rescale the columns."])
     kept = [place for place, weight in enumerate(form.weights) if place not in form.collinear or weight]
-    digits = _digits(form, replace(train, logged=learner.log))
+    exponential, train = isinstance(fitted, Logged), replace(train, logged=learner.log)
+    digits = _digits(form, 1.0 if learner.kind == "poisson" else train.deviation)
     fit = with_equation(fit, target, [form.names[place] for place in kept], form.weights[kept], digits)
     if isinstance(fitted, Logged):
         fit = _as_exponential(fit, target, fitted.factor, digits)
+    widths = half_widths(engine, train, learner.kind == "poisson") if isinstance(engine, LeastSquares) else None
+    if widths is not None and np.isfinite(widths).all():
+        ends = zip(form.weights[kept].tolist(), widths[kept].tolist(), fit.coefficients or {}, strict=True)
+        fit = replace(fit, intervals={name: Estimate(at, at - width, at + width) for at, width, name in ends})
+    else:
+        widths = None
     if learner.degree > 1:
         return fit
-    readings = _readings(learner, engine.encoding, form, train)
-    return replace(fit, readings=[readings[place] for place in kept if place in readings])
+    lines = Lines(form.weights, widths, form.first_indicator, kept, exponential)
+    read = readings(engine.encoding, lines, train, skipped={name for term in learner.products for name in term})
+    return replace(fit, readings=[text for _, text in read], read_columns=tuple(column for column, _ in read))
 
 
 def _as_exponential(fit: Fit, target: str, factor: float, digits: int) -> Fit:
@@ -81,6 +95,8 @@ def _as_exponential(fit: Fit, target: str, factor: float, digits: int) -> Fit:
 def _what(learner: Learner, engine: PlainEngine) -> str:
     if isinstance(engine, Estimated):
         return "gradient-boosted trees" if learner.kind == "boosting" else learner.name
+    if learner.kind == "poisson":
+        return "Poisson regression"
     if engine.penalty:
         return f"ridge regression (penalty {number(engine.penalty, 2)})"
     return f"polynomial of degree {learner.degree}" if learner.degree > 1 else "linear regression"
@@ -113,10 +129,10 @@ def _linear_form(engine: PlainEngine) -> LinearForm | None:
     return LinearForm(names=names, weights=weights, extents=sizes, first_indicator=1 + len(extents))
 
 
-def _digits(form: LinearForm, train: Cases) -> int:
+def _digits(form: LinearForm, deviation: float) -> int:
     """Large terms that cancel need more digits, or the written equation would predict something else."""
     slopes = form.weights[1 : len(form.extents) + 1]
-    in_deviations = float(np.abs(slopes) @ np.array(form.extents)) / (train.deviation or math.inf)
+    in_deviations = float(np.abs(slopes) @ np.array(form.extents)) / (deviation or math.inf)
     cancelled = np.log10(1 + np.nan_to_num(in_deviations))
     return int(np.clip(cancelled + PREDICTION_DIGITS, MIN_DIGITS, MAX_DIGITS))
 
@@ -136,42 +152,6 @@ def with_equation(fit: Fit, target: str, names: list[str], weights: Floats, digi
         terms[MAX_WRITTEN_TERMS:] = [f"+ {count(len(terms) - MAX_WRITTEN_TERMS, 'more term')}"]
     intercept = ("−" if weights[0] < 0 else "") + number(abs(weights[0]), digits)
     return replace(fit, coefficients=coefficients, equation=" ".join([target, "=", intercept, *terms]))
-
-
-def _readings(learner: Learner, encoding: Encoding, form: LinearForm, train: Cases) -> dict[int, str]:
-    """Read each coefficient, by its place. A column in a product or power has no one slope, and so no reading."""
-    frame, target = train.source.frame, train.source.roles.actual
-    changes = {
-        place: (part.column, *_change(part, frame[part.column].dtype)) for place, part in enumerate(encoding.numbers, 1)
-    }
-    places = itertools.count(form.first_indicator)
-    for category in encoding.categories:
-        subject = f"the {category.part} of {category.column}" if category.part else category.column
-        first, *others = category.levels
-        for level in others:
-            changes[next(places)] = (category.column, 1.0, f"where {subject} is {level} than where it is {first}")
-    rest = ", with the other columns the same" if len(encoding.numbers) + len(encoding.categories) > 1 else ""
-    in_products = {name for term in learner.products for name in term}
-    return {
-        place: f"Predicted {target} is {_effect(form.weights[place] * step, learner.log)} {change}{rest}."
-        for place, (column, step, change) in changes.items()
-        if column not in in_products
-    }
-
-
-def _effect(size: float, in_logarithms: bool) -> str:
-    amount = f"{number(abs(100 * np.expm1(size)))}%" if in_logarithms else number(abs(size))
-    return f"{amount} {'lower' if size < 0 else 'higher'}"
-
-
-def _change(part: Number, kind: pl.DataType) -> tuple[float, str]:
-    """Choose a step that the column really takes: 1, or a smaller power of ten."""
-    if kind == pl.Boolean:
-        return 1.0, f"where {part.column} is true than where it is false"
-    if kind.is_temporal():
-        return 1.0, f"for each day later in {part.column}"
-    step = 10.0 ** min(0, math.floor(math.log10(part.high - part.low)))
-    return step, f"for each {number(step)} more in {part.column}"
 
 
 def identifier_notes(frame: pl.DataFrame, roles: Roles) -> list[str]:

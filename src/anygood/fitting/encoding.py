@@ -9,6 +9,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.fitting.cases import Cases, Floats, Index
+from anygood.fitting.transforms import feature
 
 # Boosting takes at most 255 levels of a category.
 MAX_LEVELS = 250
@@ -130,7 +131,7 @@ class Encoding:
     def check_types(self, frame: pl.DataFrame) -> None:
         """Refuse new rows that have dates where training had numbers, or the reverse."""
         for number in self.numbers:
-            column, dated = frame[number.column], number.origin is not None
+            column, dated = feature(frame, number.column), number.origin is not None
             if column.dtype.is_temporal() != dated and column.null_count() < len(column):
                 held = "dates" if dated else "numbers"
                 raise InputError(f"{number.column!r} held {held} when the model was fitted. Give it {held} here too.")
@@ -141,7 +142,7 @@ def learn_encoding(cases: Cases, features: tuple[str, ...]) -> Encoding:
     categories: list[Category] = []
     left_out: list[tuple[str, str]] = []
     for column in features:
-        kind = cases.source.frame[column].dtype
+        kind = cases.source.kind(column)
         labels = kind == pl.String or column in cases.source.roles.group
         learned = _category(cases, column) if labels else _number(cases, column, kind.is_temporal())
         if isinstance(learned, Unusable):

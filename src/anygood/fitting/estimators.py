@@ -59,12 +59,16 @@ class Estimated:
         return predictions(self.estimator, self.inputs(cases), len(cases))
 
 
+def leaf_rows(rows: int) -> int:
+    return int(np.clip(rows // MIN_LEAVES, MIN_LEAF_ROWS, USUAL_LEAF_ROWS))
+
+
 def fit_boosting(cases: Cases, features: tuple[str, ...], encoding: Encoding, seed: int) -> Estimated:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     estimator = HistGradientBoostingRegressor(
         categorical_features=[False for _ in encoding.numbers] + [True for _ in encoding.categories],
-        min_samples_leaf=int(np.clip(len(cases) // MIN_LEAVES, MIN_LEAF_ROWS, USUAL_LEAF_ROWS)),
+        min_samples_leaf=leaf_rows(len(cases)),
         # Early stopping validates on random rows, whatever the times and groups.
         early_stopping=False,
         random_state=seed,
@@ -75,7 +79,10 @@ def fit_boosting(cases: Cases, features: tuple[str, ...], encoding: Encoding, se
 
 def fit_estimator(cases: Cases, features: tuple[str, ...], given: Any, seed: int) -> Estimated:
     estimator = _seeded_copy(given, seed)
-    if needs_table(estimator, cases.source.given, features):
+    made = [name for name in features if name not in cases.source.frame.columns]
+    if needs_table(estimator, cases.source.given, tuple(name for name in features if name not in made)):
+        if made:
+            raise InputError(f"{type(given).__name__} takes the table's own columns. Add {made[0]} to the table.")
         table = training_table(estimator, cases.given(features), features)
         model = Estimated(estimator, features, Encoding(), form="table", template=take(table, []))
         return _fitted(model, cases, table)
@@ -124,13 +131,19 @@ def linear_weights(estimator: Any) -> Floats | None:
     return np.concatenate([np.ravel(estimator.intercept_), np.ravel(estimator.coef_)]).astype(np.float64)
 
 
-def predictions(estimator: Any, inputs: Any, rows: int) -> Floats:
+def predictions(estimator: Any, inputs: Any, rows: int, output: tuple[int, int] | None = None) -> Floats:
+    """`output` gives the place of the target among several, and their number."""
     with blamed_on(estimator, "could not predict"):
         predicted = np.asarray(estimator.predict(inputs), dtype=np.float64)
+    if output:
+        if predicted.shape != (rows, output[1]):
+            name = type(estimator).__name__
+            raise InputError(f"{name} predicted shape {predicted.shape}, and not one column for each of the targets.")
+        return predicted[:, output[0]].copy()
     if predicted.shape not in ((rows,), (rows, 1)):
         raise InputError(
             f"{type(estimator).__name__} predicted shape {predicted.shape} where ({rows},) was expected. "
-            "Give a model of one target."
+            "Give a model of one target, or the actual values of each of its targets."
         )
     return predicted.reshape(rows)
 

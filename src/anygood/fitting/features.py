@@ -1,4 +1,4 @@
-"""Reads and writes `--features`: columns, their products and powers, and `...` for the default ones."""
+"""Reads and writes `--features`: columns, their logarithms, products and powers, and `...` for the default ones."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from anygood.errors import InputError
+from anygood.fitting.transforms import parsed, sources_of
 from anygood.options import each
 from anygood.reading.names import find_column, matches
 from anygood.training import Product
@@ -89,7 +90,7 @@ class FeatureChoices:
         chosen = FeatureSet.of(term for word in self._words(item) for term in self._terms(word))
         if not chosen.columns:
             raise InputError("--features names no column. Give names such as a,b, or leave it out to use them all.")
-        if self.actual in chosen.columns:
+        if self.actual in sources_of(chosen.columns, self.columns):
             raise InputError(f"{self.actual!r} is the target, so it cannot be among the --features.")
         for name in chosen.columns:
             if name in self.held_out:
@@ -122,7 +123,14 @@ class FeatureChoices:
 
     def _factor(self, factor: str, word: str) -> Product:
         if matches(factor, self.columns) or (factor and "^" not in factor):
-            return (find_column(factor, self.columns),)
+            return (self._column(factor),)
         if not (power := re.fullmatch(r"(.+?)\s*\^\s*([1-9][0-9]?)", factor)):
             raise InputError(f"{word!r} is no column or term. Write a product as a*b, and a whole power as a^2.")
-        return (find_column(power[1], self.columns),) * int(power[2])
+        return (self._column(power[1]),) * int(power[2])
+
+    def _column(self, name: str) -> str:
+        if matches(name, self.columns) or not (call := parsed(name)):
+            return find_column(name, self.columns)
+        if (source := find_column(call[1], self.columns)) in self.labels:
+            raise InputError(f"{source!r} holds labels, which have no logarithm. Leave out {name!r}.")
+        return f"{call[0]}({source})"

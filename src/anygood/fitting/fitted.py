@@ -39,6 +39,8 @@ class MatchedModel:
     features: tuple[str, ...]
     # The model has no names for its columns, so their order is the table's.
     order_assumed: bool = False
+    # For a model of several targets: the place of this one, and their number.
+    output: tuple[int, int] | None = None
 
     def predict(self, rows: GivenRows) -> Floats:
         if isinstance(self.model, Model):
@@ -53,7 +55,7 @@ class MatchedModel:
     def predict_columns(self, columns: Any) -> Floats:
         with blamed_on(self.model, "could not take these columns"):
             inputs = self.signature.inputs(columns)
-        return predictions(self.model, inputs, len(columns))
+        return predictions(self.model, inputs, len(columns), self.output)
 
     def describe(self) -> Fit:
         if isinstance(self.model, Model):
@@ -71,21 +73,25 @@ class MatchedModel:
         return f"{type(self.model).__name__} has no names for its columns, and was given them in this order: {order}."
 
 
-def match_columns(model: Any, rows: GivenRows, roles: Roles) -> MatchedModel:
+def match_columns(model: Any, rows: GivenRows, roles: Roles, output: tuple[int, int] | None = None) -> MatchedModel:
     """Find the columns that a fitted model predicts from."""
     columns = [name for name in rows.typed.columns if not name.startswith(OWN)]
     if isinstance(model, Model):
+        if output:
+            raise InputError("This model predicts one target. Judge the targets one at a time.")
         require_columns(model.features, columns)
         return MatchedModel(model=model, signature=Signature(), features=model.features)
     _check_fitted(model)
     with blamed_on(model, "could not name its columns"):
         signature = signature_of(model, columns)
     if rows.is_array and (features := _of_array(signature, rows)):
-        return MatchedModel(model=model, signature=signature.taking(len(features)), features=features)
+        return MatchedModel(model=model, signature=signature.taking(len(features)), features=features, output=output)
     if signature.names is not None:
-        return MatchedModel(model=model, signature=signature, features=_by_name(signature, rows, columns))
+        return MatchedModel(
+            model=model, signature=signature, features=_by_name(signature, rows, columns), output=output
+        )
     features = _guess_features(signature, columns, roles)
-    matched = MatchedModel(model=model, signature=signature.taking(len(features)), features=features)
+    matched = MatchedModel(model=model, signature=signature.taking(len(features)), features=features, output=output)
     return _with_order_tested(matched, rows, roles) if _heeds_order(matched, rows) else matched
 
 

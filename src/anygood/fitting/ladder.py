@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from anygood.fitting.features import MAX_DEGREE
+from anygood.fitting.encoding import learn_encoding
+from anygood.fitting.features import MAX_DEGREE, FeatureSet
 from anygood.fitting.learners import Learner
+from anygood.fitting.time_use import TimeUse
 from anygood.fitting.trial import FOLDS, Trial, Validation
 from anygood.formatting import listing, number, percent
 from anygood.measures.distributions import t_limit
@@ -32,6 +34,10 @@ SHORT_SHARES = (0.25, 0.5)
 SHORT_FOLDS = 2
 # Rows times squared terms, past which least squares gets the shorter learning curve too.
 LARGE_FIT = 200_000_000
+# From fewer rows, trees seldom learn anything that a line has not.
+MIN_TREE_ROWS = 100
+# More would make a command too long to follow.
+MAX_INTERACTIONS = 30
 BASELINE = Learner("baseline")
 
 
@@ -56,7 +62,7 @@ def with_ladder(fit: Fit, name: str, asked: Learner, learner: Learner, trial: Tr
     rivals = _rivals([other for other in others if other != learner], name, own, trial)
     ahead = _clearly_ahead(rivals, own, trial)
     # A polynomial that happens to suit the data is no sign that a forest is too complex or too simple.
-    telling = [rival for rival in ahead if not (learner.costly and fit.flexible and rival.learner.degree > 1)]
+    telling = [rival for rival in ahead if not (learner.costly and fit.flexible and rival.learner.is_curved)]
     best = min(telling or ahead, key=lambda rival: rival.record.rmse, default=None)
     if best and telling:
         fit = replace(fit, better_rung=best.label, better_is_richer=best.richer)
@@ -111,7 +117,33 @@ def _ladder_text(rivals: list[Rival], best: Rival | None, name: str, own: Valida
 
 
 def _neighbours(learner: Learner, trial: Trial) -> list[Learner]:
-    """List the linear model, and each richer polynomial that the budget allows and that adds terms."""
+    """List the least-squares rungs that the budget allows, and boosting."""
+    found = _polynomials(learner, trial)
+    if found[0].kind == "poly" and (crossed := _with_interactions(found[0], trial)):
+        found.append(crossed)
+    if learner.kind != "boosting" and len(trial.cases) >= MIN_TREE_ROWS:
+        found.append(
+            replace(learner.as_kind("quick trees"), time_use=TimeUse.TREND if trial.scheme == "time" else None)
+        )
+    return found
+
+
+def _with_interactions(linear: Learner, trial: Trial) -> Learner | None:
+    """Give each number a slope for each label of a category. Those with fewest labels come first."""
+    encoding = learn_encoding(trial.cases, linear.features)
+    categories = sorted((each for each in encoding.categories if not each.part), key=lambda each: len(each.levels))
+    found, pairs = None, list(linear.products)
+    for category in categories:
+        pairs += [(number.column, category.column) for number in encoding.numbers]
+        crossed = replace(linear, kind="crossed", products=FeatureSet(linear.features).adding(pairs).products)
+        if len(pairs) > MAX_INTERACTIONS or not trial.affords(crossed):
+            break
+        found = crossed
+    return found if found and found.products != linear.products else None
+
+
+def _polynomials(learner: Learner, trial: Trial) -> list[Learner]:
+    """List the linear model, and each richer polynomial that adds terms."""
     found = [learner.as_kind("poly")]
     terms = trial.affords(found[0])
     if not terms:

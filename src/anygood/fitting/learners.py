@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,8 @@ from anygood.fitting.features import MAX_DEGREE
 from anygood.fitting.given import GivenRows, new_rows
 from anygood.fitting.least_squares import fit_least_squares
 from anygood.fitting.logarithm import Logged, PlainEngine, fit_logged, plain
+from anygood.fitting.poisson import fit_poisson
+from anygood.fitting.quick_trees import fit_quick_trees
 from anygood.fitting.regressors import check_regressor
 from anygood.fitting.time_use import TimeUse, using_time
 from anygood.forks import claim_polars
@@ -26,8 +28,18 @@ from anygood.result import Fit
 from anygood.roles import Roles
 from anygood.training import Product
 
-LearnerKind = Literal["baseline", "poly", "squares", "ridge", "boosting", "auto", "estimator"]
-NAMED: dict[str, LearnerKind] = {"linear": "poly", "ridge": "ridge", "boosting": "boosting", "auto": "auto"}
+LearnerKind = Literal[
+    "baseline", "poly", "ridge", "poisson", "boosting", "auto", "estimator", "squares", "crossed", "quick trees"
+]
+NAMED: dict[str, LearnerKind] = {
+    "linear": "poly",
+    "ridge": "ridge",
+    "poisson": "poisson",
+    "boosting": "boosting",
+    "auto": "auto",
+}
+# The kinds that only the ladder tries.
+RUNG_NAMES = {"squares": "linear with squares", "crossed": "linear with interactions", "quick trees": "boosting"}
 Engine = PlainEngine | Logged
 
 
@@ -55,7 +67,11 @@ class Learner:
             return "linear" if self.degree == 1 else f"poly:{self.degree}"
         if self.kind == "estimator":
             return type(self.estimator).__name__
-        return "linear with squares" if self.kind == "squares" else self.kind
+        return RUNG_NAMES.get(self.kind, self.kind)
+
+    @property
+    def is_curved(self) -> bool:
+        return self.degree > 1 or self.kind == "crossed"
 
     @property
     def costly(self) -> bool:
@@ -63,7 +79,7 @@ class Learner:
 
     def as_kind(self, kind: LearnerKind, degree: int = 1) -> "Learner":
         """Give another kind of model of the same features and target. Trees find products for themselves."""
-        products = () if kind == "boosting" else self.products
+        products = () if kind in ("boosting", "quick trees") else self.products
         return replace(self, kind=kind, degree=degree, products=products, estimator=None, estimator_id=0, time_use=None)
 
     def by_use_of_time(self, train: Cases) -> list["Learner"]:
@@ -75,6 +91,10 @@ class Learner:
         return [replace(self, time_use=use) for use in TimeUse if dated or use is not TimeUse.CALENDAR]
 
     def fit(self, cases: Cases, seed: int) -> Engine:
+        if self.kind == "poisson":
+            if self.log:
+                raise InputError("--model poisson already works on the logarithm of the mean. Leave out --log.")
+            return fit_poisson(cases, learn_basis(cases, learn_encoding(cases, self.features), 1, extra=self.products))
         if self.log:
             return fit_logged(cases, lambda logged: self._fit_plain(logged, seed), self.for_mean)
         return self._fit_plain(cases, seed)
@@ -87,6 +107,8 @@ class Learner:
             encoding = using_time(encoding, cases, self.time_use)
         if self.kind == "boosting" and encoding.columns:
             return fit_boosting(cases, self.features, encoding, seed)
+        if self.kind == "quick trees" and encoding.columns:
+            return fit_quick_trees(cases, self.features, encoding, seed)
         basis = learn_basis(cases, encoding, self.degree, products=self.kind != "squares", extra=self.products)
         return fit_least_squares(cases, basis, ridge=self.kind == "ridge")
 
@@ -109,7 +131,7 @@ def learner_for(model: Any, features: tuple[str, ...]) -> Learner:
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """A fitted model, with the encoding that it learned. It can be pickled."""
+    """A fitted model, with the encoding that it learned. It can be pickled, and scikit-learn can inspect it."""
 
     engine: Engine
     fit: Fit
@@ -140,6 +162,21 @@ class Model:
         if isinstance(engine := plain(self.engine), Estimated) and engine.template is not None:
             return self.predict_given(new_rows(data, self.schema))
         return self.predict_given(GivenRows(read_frame(data, like=self.schema)))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give R², as scikit-learn's regressors do."""
+        from sklearn.metrics import r2_score
+
+        return float(r2_score(y, self.predict(X), sample_weight=sample_weight))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, RegressorTags, Tags, TargetTags
+
+        inputs = InputTags(allow_nan=True, categorical=True, string=True)
+        return Tags("regressor", TargetTags(required=True), regressor_tags=RegressorTags(), input_tags=inputs)
 
     def predict_given(self, rows: GivenRows) -> Floats:
         frame = rows.typed

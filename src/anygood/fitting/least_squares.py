@@ -40,11 +40,18 @@ class LeastSquares:
 
 
 def fit_least_squares(cases: Cases, basis: Basis, ridge: bool = False) -> LeastSquares:
-    """Solve for the standardised target: by the normal equations where they are accurate, and otherwise by QR."""
-    centre = cases.mean(cases.actual) if cases.deviation else cases.actual[0]
-    scale = cases.deviation or 1.0
-    root = np.sqrt(cases.weight)
-    target = (cases.actual - centre) / scale * root
+    return solve(cases, basis, cases.actual, cases.weight, ridge)
+
+
+def solve(cases: Cases, basis: Basis, actual: Floats, weight: Floats, ridge: bool = False) -> LeastSquares:
+    """Solve for the standardised target: by the normal equations where they are accurate, and otherwise by QR.
+
+    The weights average 1.
+    """
+    centre = float((weight * actual).mean()) if np.ptp(actual) else actual[0]
+    scale = float(np.sqrt((weight * (actual - centre) ** 2).mean())) or 1.0
+    root = np.sqrt(weight)
+    target = (actual - centre) / scale * root
 
     def pieces() -> Iterator[tuple[Floats, Floats]]:
         for chunk in basis.chunks(len(cases)):

@@ -75,7 +75,9 @@ class Refitter:
         return replace(own, features=chosen.columns, products=chosen.products)
 
     def _as_asked_for(self, rung: Learner) -> Learner | None:
-        """No `--model` names the mean, or a line with squares. The second can be spelled out."""
+        """No `--model` names the mean, or a line with squares or interactions. Those two can be spelled out."""
+        if rung.kind in ("crossed", "quick trees"):
+            return rung.as_kind("poly" if rung.kind == "crossed" else "boosting")
         if rung.kind != "squares":
             return None if rung.kind == "baseline" else rung
         numbers = learn_encoding(self.plan.train, rung.features).numbers

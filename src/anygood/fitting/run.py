@@ -18,21 +18,25 @@ from anygood.fitting.ladder import with_ladder
 from anygood.fitting.learners import Engine, Learner, Model
 from anygood.fitting.least_squares import LeastSquares
 from anygood.fitting.logarithm import plain
+from anygood.fitting.probe import ModelProbe
 from anygood.fitting.refit import Refitter
 from anygood.fitting.repeats import repeated_splits
 from anygood.fitting.split_plan import SEED, SplitPlan, plan_split
 from anygood.fitting.splits import Partition
 from anygood.fitting.threads import thread_limit
+from anygood.fitting.transforms import sources_of
 from anygood.fitting.trial import LossFunction, Trial, row_losses
 from anygood.formatting import count, listing
 from anygood.progress import progress
 from anygood.result import Fit, Fold
 from anygood.roles import LAST_FOLD, OWN, SPLIT, Roles
-from anygood.training import Training
+from anygood.training import Probe, Training
 
 FOLD_MEAN = OWN + "fold_mean"
 # The note on features names this many, and counts the others.
 MAX_NOTED_FEATURES = 12
+# What drives the predictions is measured on this many folds.
+MAX_PROBED_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ class ModelOutcome:
     # For every row: by the final model, and by the model of the fold that tests the row, if there is one.
     final: Floats
     judged: Floats
+    probes: list[Probe]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +72,7 @@ class FoldOutcome:
     rows: Index
     predicted: Floats
     scores: Fold
+    engine: Engine
 
 
 def fit_models(
@@ -147,6 +153,7 @@ def fit_models(
         method=_method(plan, trial),
         held_out={name: found for name, found in held_out.items() if found},
         refit=refitter,
+        probes={name: outcome.probes for name, outcome in outcomes.items()},
     )
     judged = _judged_roles(frame, roles, plan, outcomes)
     return Predictions(frame=_table(frame, judged, plan, outcomes), roles=judged, training=training)
@@ -173,8 +180,28 @@ def _run(name: str, asked: Learner, everything: Cases, plan: SplitPlan, trial: T
         else:
             fit = replace(fit, repeated_splits=repeats)
     return ModelOutcome(
-        asked=asked, learner=learner, better_rung=rung, model=model, fit=fit, final=final, judged=judged
+        asked=asked,
+        learner=learner,
+        better_rung=rung,
+        model=model,
+        fit=fit,
+        final=final,
+        judged=judged,
+        probes=_probes(model, learner, tested, plan),
     )
+
+
+def _probes(model: Model, learner: Learner, tested: list[FoldOutcome], plan: SplitPlan) -> list[Probe]:
+    given = plan.train.source.given
+    if not tested:
+        return [ModelProbe(given=given, features=model.features, predict=model.predict_given)]
+    features = tuple(sources_of(learner.features, given.typed.columns))
+    return [
+        ModelProbe(
+            given=given, features=features, predict=replace(model, engine=fold.engine).predict_given, unseen=fold.rows
+        )
+        for fold in tested[-MAX_PROBED_FOLDS:]
+    ]
 
 
 def _with_note(fit: Fit, note: str) -> Fit:
@@ -199,7 +226,9 @@ def _cross_validate(name: str, asked: Learner, plan: SplitPlan, trial: Trial) ->
         engine = _sound_fit(learner, fold.train, plan.seed)
         predicted = engine.predict(fold.test)
         scores = _fold_scores(place, fold, fitted=engine.predict(fold.train), predicted=predicted)
-        tested.append(FoldOutcome(learner=learner, rows=fold.test.rows, predicted=predicted, scores=scores))
+        tested.append(
+            FoldOutcome(learner=learner, rows=fold.test.rows, predicted=predicted, scores=scores, engine=engine)
+        )
     return tested
 
 

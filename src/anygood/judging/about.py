@@ -53,8 +53,15 @@ def describe(tally: Tally, space: SearchSpace, options: Options, training: Train
     notes = [origin.preface] if origin.preface else []
     notes += [*_notes(tally, space, training, origin), *training.notes, *notes_without(origin.notes, origin.personal)]
     method = [*training.method, *_method(tally, space)]
+    quantiles = {
+        m: tuple(replace(q, column=m if q.column.startswith(OWN) else q.column) for q in each)
+        for m, each in roles.quantiles.items()
+    }
     shown = replace(
-        roles, predicted={m: m if c.startswith(OWN) else c for m, c in roles.predicted.items()}, baseline=None
+        roles,
+        predicted={m: m if c.startswith(OWN) else c for m, c in roles.predicted.items()},
+        baseline=None,
+        quantiles=quantiles,
     )
     return About(
         source=origin.name,
@@ -75,6 +82,7 @@ def _notes(tally: Tally, space: SearchSpace, training: Training, origin: Origin)
     used: dict[str, Sequence[str | None]] = {
         "actual": [roles.actual],
         "predicted": [column for column in roles.predicted.values() if not column.startswith(OWN)],
+        "quantiles": roles.quantile_columns,
         "time": ["the order of the rows" if name == ORDER else name for name in roles.time],
         "cutoff": [roles.cutoff],
         "horizon": [roles.lead],

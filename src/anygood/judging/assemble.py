@@ -8,8 +8,9 @@ import polars as pl
 from anygood.figure_data.collect import with_figures
 from anygood.judging.about import Origin
 from anygood.judging.judge import judge, samples_of
+from anygood.judging.new_rows import ranger
 from anygood.judging.personal import personal_columns, roles_without, with_numbered_labels
-from anygood.judging.scored_rows import scored_rows
+from anygood.judging.scored_rows import ranges_of, scored_rows
 from anygood.measures.sample import Sample
 from anygood.options import Options
 from anygood.rendering.protected import ProtectedFiles
@@ -28,10 +29,14 @@ def report_of(
     origin = replace(origin, personal=tuple(personal))
     result = with_figures(judge(tally, test, train, options, training, origin), test, train)
 
-    def rows() -> Iterator[pl.DataFrame]:
-        return scored_rows(batches(), result, test, training)
+    def rows(prefix: str) -> Iterator[pl.DataFrame]:
+        return scored_rows(batches(), result, test, training, prefix)
 
-    return Report(result, models=training.models, inputs=ProtectedFiles.behind(origin.sources), scored_rows=rows)
+    margin, ranged = result.models[result.best].margin, None
+    if result.best in training.models and margin.typical:
+        ranged = ranger(ranges_of(test, result.best, margin), test.rows.schema, options)
+    inputs = ProtectedFiles.behind(origin.sources)
+    return Report(result, models=training.models, inputs=inputs, scored_rows=rows, ranger=ranged)
 
 
 def _without_people(

@@ -1,11 +1,13 @@
 """From a tally to a result."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from anygood import __version__
 from anygood.diagnosis.checks import diagnose
+from anygood.diagnosis.drivers import drivers
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES, unpredicted
 from anygood.diagnosis.patterns.search_space import SearchSpace
@@ -24,14 +26,15 @@ from anygood.measures.costs import costs
 from anygood.measures.fix import proven_fix
 from anygood.measures.gates import Requirement
 from anygood.measures.levels import LevelScores
-from anygood.measures.own_intervals import own_intervals
+from anygood.measures.own_intervals import own_intervals, quantile_scores
+from anygood.measures.ranking_power import tenths
 from anygood.measures.sample import Sample
 from anygood.measures.scores import shares_within, train_test_gap
 from anygood.measures.series_scores import series_won
 from anygood.measures.value_added import value_added
 from anygood.options import Options, one_of
 from anygood.progress import progress
-from anygood.result import Decision, Fix, Headroom, ModelResult, Result
+from anygood.result import Decision, Driver, Fix, Headroom, ModelResult, Result
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
@@ -127,6 +130,17 @@ def _owning_up(decision: Decision, models: dict[str, ModelResult]) -> Decision:
     return replace(decision, text=f"{caveat} {decision.text}")
 
 
+def _drivers(evidence: Evidence, options: Options, origin: Origin) -> list[Driver]:
+    """A model may refuse rows whose cells do not go together, and then has none."""
+    if not (probes := evidence.training.probes.get(evidence.model)) or not probes[0].features:
+        return []
+    with suppress(InputError):
+        return drivers(
+            evidence.test, evidence.model, evidence.loss, probes, options.undo or np.asarray, origin.personal
+        )
+    return []
+
+
 def _fix(evidence: Evidence, room: Headroom | None) -> Fix | None:
     """The challenger tries the same move on all the rows. A saving that it does not bear out was one half's luck."""
     if evidence.exact or flexible_and_seen(evidence):
@@ -146,6 +160,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
     diagnosis = diagnose(evidence, options.mute, has_standard=bool(priced or options.tolerance or options.require))
     at, margin = margins(evidence, diagnosis.findings, options.at, origin.personal)
     shown = shown_columns(plan.roles, diagnosis.findings, options, evidence.test.rows.columns, origin.personal)
+    amounts = evidence.test.never_negative and evidence.level is None
     series = evidence.by_series if plan.roles.group else []
     model = ModelResult(
         metrics=({TRAIN: trained} if trained else {}) | {TEST if plan.roles.split else "all": scores},
@@ -159,7 +174,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
         baselines=evidence.baselines,
         worst=worst_rows(plan, name, tally.worst[name].rows(), options.worst, shown),
         segments={
-            each.name: segment_table(plan, tally.segments[name, each.name], banded=each.edges is not None)
+            each.name: segment_table(plan, tally.segments[name, each.name], each.edges is not None, amounts)
             for each in plan.segmenters
         },
         within=shares_within(plan, sums),
@@ -171,6 +186,9 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
         coefficients=fit.coefficients if fit else None,
         fit=fit,
         series=series,
+        drivers=_drivers(evidence, options, origin),
+        quantiles=quantile_scores(plan, name, sums),
+        tenths=tenths(evidence.test, name) if amounts else [],
         value_added=value_added(plan, sums, series),
     )
     return replace(model, summary=list(summarise(model, evidence, options)))

@@ -8,12 +8,14 @@ from typing import Any
 import polars as pl
 
 from anygood.errors import InputError
-from anygood.fitting import GivenRows, fit_models, given_rows, match_columns, running_date
+from anygood.fitting import GivenRows, ModelProbe, fit_models, given_rows, match_columns, running_date
 from anygood.judging.training_loss import training_loss
 from anygood.options import Options
 from anygood.reading import Input, MemoryTable
+from anygood.reading.roles.given import quantile_level
+from anygood.reading.roles.quantiles import all_at_level
 from anygood.roles import OWN, Roles
-from anygood.training import Training
+from anygood.training import Probe, Training
 
 
 def with_trained(given: Input, options: Options, how: dict[str, Any], data: Any) -> tuple[Input, Training]:
@@ -41,7 +43,7 @@ def _split_is_open(roles: Roles, options: Options, how: dict[str, Any]) -> bool:
     return how.get("split") in (None, "time") and how.get("test_size") != 0 and not hasattr(how.get("cv"), "split")
 
 
-def with_fitted(given: Input, model: Any, data: Any, train: Any) -> tuple[Input, Training]:
+def with_fitted(given: Input, model: Any, data: Any, train: Any, options: Options) -> tuple[Input, Training]:
     """`data` and `train` are the user's own objects, which a model sees untouched."""
     models = _named(model)
     if clash := models.keys() & given.roles.predicted.keys():
@@ -49,7 +51,7 @@ def with_fitted(given: Input, model: Any, data: Any, train: Any) -> tuple[Input,
     roles, columns = given.roles, {name: f"{OWN}fitted {name}" for name in models}
     table = given.table.in_memory()
     rows = given_rows(data, given.table, table)
-    matched = {name: match_columns(each, rows, roles) for name, each in models.items()}
+    matched = {name: match_columns(each, rows, roles, options.output) for name, each in models.items()}
 
     def with_predictions(table: MemoryTable, rows: GivenRows) -> MemoryTable:
         able = {name: each for name, each in matched.items() if set(each.features) <= set(table.frame.columns)}
@@ -60,10 +62,14 @@ def with_fitted(given: Input, model: Any, data: Any, train: Any) -> tuple[Input,
     if given.train is not None:
         trained = given.train.in_memory()
         trained = with_predictions(trained, given_rows(train, given.train, trained))
-    predictions = Input(table=judged, roles=replace(roles, predicted=roles.predicted | columns), train=trained)
+    roles, level = replace(roles, predicted=roles.predicted | columns), quantile_level(options.columns.quantile)
+    predictions = Input(table=judged, roles=all_at_level(roles, level) if level else roles, train=trained)
     fits = {name: each.describe() for name, each in matched.items()}
+    probes: dict[str, list[Probe]] = {
+        name: [ModelProbe(given=rows, features=each.features, predict=each.predict)] for name, each in matched.items()
+    }
     notes = list(dict.fromkeys(each.order_note for each in matched.values() if each.order_assumed))
-    return predictions, Training(fits=fits, models=models, notes=notes)
+    return predictions, Training(fits=fits, models=models, notes=notes, probes=probes)
 
 
 def _listed(model: Any) -> list[Any]:

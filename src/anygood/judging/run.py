@@ -25,7 +25,7 @@ def judge_predictions(data: Any, train: Any, model: Any, options: Options) -> Re
         return _report(given, options, Training(), (data, train))
     from anygood.judging.predict import with_fitted
 
-    predictions, training = with_fitted(given, model, data, train)
+    predictions, training = with_fitted(given, model, data, train, options)
     return _report(predictions, options, training, (data, train))
 
 
@@ -38,12 +38,15 @@ def judge_trained(data: Any, options: Options, how: dict[str, Any], origin: Orig
     personal = personal_columns(given.table.head, given.roles, options.columns)
     given = replace(given, roles=roles_without(given.roles, personal))
     predictions, training = with_trained(given, options, how, data)
+    if used := [name for fit in training.fits.values() for name in fit.features if name in options.others]:
+        raise InputError(f"{used[0]!r} belongs to another target, so it cannot be among the --features.")
     return _report(predictions, options, training, (data,), origin)
 
 
 def _report(
     given: Input, options: Options, training: Training, sources: tuple[Any, ...], origin: Origin | None = None
 ) -> Report:
+    given = given.in_original_units(options.undo)
     roles = _in_order(given.roles, options)
     if given.train is not None:
         roles = replace(roles, split=True)

@@ -17,11 +17,16 @@ from anygood.training import Training
 
 
 def scored_rows(
-    batches: Iterator[pl.DataFrame], result: Result, test: Sample, training: Training
+    batches: Iterator[pl.DataFrame], result: Result, test: Sample, training: Training, target: str
 ) -> Iterator[pl.DataFrame]:
-    """Keep every row, also one that was left out of the scores: a prediction alone is enough for a range."""
+    """Keep every row, also one that was left out of the scores: a prediction alone is enough for a range.
+
+    The added columns start with `target`.
+    """
     plan = test.plan
-    ranges = {name: _ranges(test, name, model.margin) for name, model in result.models.items() if model.margin.typical}
+    ranges = {
+        name: ranges_of(test, name, model.margin) for name, model in result.models.items() if model.margin.typical
+    }
     roles = plan.roles
     for batch in batches:
         if training.cross_validated:
@@ -42,14 +47,14 @@ def scored_rows(
                     values["range_low"], values["range_high"] = learned.around(predicted, places)
             added |= {prefix + name: np.where(np.isfinite(each), each, np.nan) for name, each in values.items()}
         rows = batch[[n for n in batch.columns if not n.startswith(OWN)]]
-        for name, each in added.items():
+        for name, each in ((target + name, each) for name, each in added.items()):
             while name in rows.columns:
                 name = "anygood_" + name
             rows = rows.with_columns(pl.Series(name, each, nan_to_null=True))
         yield rows
 
 
-def _ranges(test: Sample, model: str, margin: Margin) -> SegmentRanges:
+def ranges_of(test: Sample, model: str, margin: Margin) -> SegmentRanges:
     """Learn again the ranges that the report gives, for the same segments and limits."""
     segments, limits = [each.where for each in margin.segments if each.where], Limits(margin.floor, margin.cap)
     with np.errstate(all="ignore"):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from anygood.diagnosis.evidence import Evidence
-from anygood.formatting import Unit, percent
+from anygood.formatting import Unit, listing, near, percent
 from anygood.judging.forecasts import fix_first
 from anygood.judging.margin_sentences import at_prediction, in_general
 from anygood.options import Options
@@ -15,17 +15,25 @@ NOTICEABLE_BIAS = 0.1
 NO_R2 = 0.01
 # A gap of over 200% is clearer from the two numbers alone.
 HUGE_GAP = 2
+TOLD_QUANTILES = 3
 MOVING = ("bias", "headroom", "no_skill")
 
 
 def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Iterator[str]:
     if model.scores["mae"].value is None:
         return
+    if any(each.code == "wrong_scale" for each in model.findings):
+        return
     if evidence.exact:
         yield "Every prediction is exact. Make sure that they are not a copy of the answers, or made on training rows."
     else:
         skill = next(each for each in model.answers if each.question == "skill")
-        yield _misses(evidence)
+        if evidence.level in (None, 0.5):
+            yield _misses(evidence)
+        if model.quantiles:
+            yield _quantiles(model, evidence.unit)
+        if options.undo and options.undo.is_logarithm and evidence.level is None:
+            yield from _after_logarithm(model.scores.get("actual_to_expected"))
         yield skill.text
         if skill.answer == "yes" and _gains_by_level_alone(model):
             yield "Its gain is all in the overall level: it explains none of the differences between these rows."
@@ -55,9 +63,39 @@ def _gains_by_level_alone(model: ModelResult) -> bool:
 def _misses(evidence: Evidence) -> str:
     mae, bias, unit = evidence.value("mae"), evidence.scores["bias"], evidence.unit
     text = f"Predictions miss by {unit(mae)} on average{_interval(evidence.scores['mae'], unit.brief)}."
-    if bias.value and abs(bias.value) >= NOTICEABLE_BIAS * mae and (bias.excludes(0) or bias.low is None):
+    if (
+        evidence.level is None
+        and bias.value
+        and abs(bias.value) >= NOTICEABLE_BIAS * mae
+        and (bias.excludes(0) or bias.low is None)
+    ):
         text += f" They are {evidence.direction(bias.value)} on average."
     return text
+
+
+def _quantiles(model: ModelResult, unit: Unit) -> str:
+    every = model.quantiles
+    told = every if len(every) <= TOLD_QUANTILES else [every[0], every[len(every) // 2], every[-1]]
+    levels, shares = (
+        listing(map(percent, each)) for each in zip(*((q.level, q.share_below) for q in told), strict=True)
+    )
+    text = f"Its {levels} quantile{'s have' if len(told) > 1 else ' has'} {shares} of the actual values at or below"
+    pinball = model.scores.get("pinball")
+    return f"{text}. The pinball loss is {unit(pinball.value or 0)}{_interval(pinball, unit.brief)}."
+
+
+def _after_logarithm(ratio: Estimate) -> Iterator[str]:
+    if ratio.value is None:
+        return
+    text = "Undoing a logarithm aims at the median, so totals tend to come out too low."
+    if ratio.value > 1:
+        doubt = "" if ratio.excludes(1) else ", which could be chance"
+        yield (
+            f"{text} Here the actual values add up to {percent(ratio.value - 1)} more{doubt}. "
+            f"For totals, multiply the predictions by {near(ratio.value, ratio.value - 1)}."
+        )
+    else:
+        yield f"{text} Here they do not."
 
 
 def _train_and_test(model: ModelResult, gap: float, unit: Unit) -> str:

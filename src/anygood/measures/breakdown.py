@@ -7,7 +7,7 @@ import polars as pl
 
 from anygood.formatting import cell, span
 from anygood.metrics.pairs import Pairs
-from anygood.metrics.terms import zero_actual
+from anygood.metrics.terms import error, size, zero_actual
 from anygood.result import Miss, Segment
 from anygood.roles import ROW
 from anygood.tally.bottom_k import KEY
@@ -15,7 +15,7 @@ from anygood.tally.plan import SEGMENT_METRICS, Plan
 from anygood.tally.segments import SegmentSums
 
 
-def segment_table(plan: Plan, segments: SegmentSums, banded: bool) -> list[Segment]:
+def segment_table(plan: Plan, segments: SegmentSums, banded: bool, amounts: bool) -> list[Segment]:
     frame, sums = segments.in_order()
     scores = {name: metric.formula(sums) for name, metric in plan.segment_metrics.items() if metric.formula}
     scores["mape"][sums[zero_actual] > 0] = np.nan
@@ -25,6 +25,9 @@ def segment_table(plan: Plan, segments: SegmentSums, banded: bool) -> list[Segme
     columns["spread"] = np.sqrt(frame["scatter"].to_numpy() / freedom)
     if plan.cost:
         columns |= {"cost": scores["cost"], "total_cost": sums[plan.cost]}
+    if amounts:
+        expected = sums[size] - sums[error]
+        columns["actual_to_expected"] = np.where(expected > 0, sums[size] / expected, np.nan)
     if plan.current:
         terms, score = plan.current.contest(plan.loss), plan.loss.from_mean
         ours, theirs = (score(sums[each] / sums[terms.weight]) for each in (terms.model_loss, terms.rule_loss))

@@ -47,7 +47,7 @@ def rank(scores: dict[str, Scores], metric: str) -> list[str]:
 
 def compare(plan: Plan, sums: dict[str, Sums], by_series: dict[str, Array] | None) -> list[Difference]:
     """Give each pair's difference on the same rows. The intervals hold together, at 95% for all pairs."""
-    loss = plan.loss
+    loss = plan.ranking
     metric, pairs, found = loss.metric, list(combinations(sums, 2)), []
     blocks = Blocks.of(plan, next(iter(sums.values())).n)
     sizes = {name: abs(metric.value(each.total())[0] or 0) for name, each in sums.items()}
@@ -91,7 +91,7 @@ def decide(
 
     `series` counts those that the differences cover, and is 0 without any.
     """
-    metric = plan.loss.metric
+    metric = plan.ranking.metric
     ranking = rank(scores, metric.name)
     first, by = ranking[0], metric.in_sentence
     rivals = [d.b if d.a == first else d.a for d in differences if first in (d.a, d.b) and d.winner != first]

@@ -16,9 +16,14 @@ def t_limit(chance: float, freedom: float) -> float:
     return -float(special.stdtrit(freedom, chance / 2))
 
 
+def binomial_tail(hits: int, trials: int, rate: float) -> float:
+    """The chance of so many hits or more."""
+    return float(special.bdtrc(hits - 1, trials, rate)) if hits else 1.0
+
+
 def sign_test(wins: int, contests: int) -> float:
     """The chance of so many wins or more, between equals."""
-    return float(special.bdtrc(wins - 1, contests, 0.5)) if wins else 1.0
+    return binomial_tail(wins, contests, 0.5)
 
 
 def t_limits(chance: float, freedoms: Array) -> Array:

@@ -27,7 +27,7 @@ class Move:
         return predicted * (self.factor - 1) + self.shift
 
     def losses(self, loss: Loss, pairs: Pairs, weight: Array) -> Array:
-        weighted: Array = weight * loss(pairs.predicting(pairs.predicted * self.factor + self.shift))
+        weighted: Array = weight * loss(loss.moved(pairs, self.change(pairs.predicted)))
         return weighted
 
     def describe(self, unit: Unit, what: str = "the predictions") -> str:

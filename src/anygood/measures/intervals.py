@@ -113,7 +113,7 @@ class Blocks:
         widest: Array = np.max(widths, axis=0)
         return widest
 
-    def share(self, part: Array, whole: Array) -> Estimate:
+    def share(self, part: Array, whole: Array, chance: float = CHANCE) -> Estimate:
         """Give a share with Wilson's interval, at the number of independent rows that the blocks are worth.
 
         This follows Korn and Graubard (1998), with Wilson's interval in place of Clopper and Pearson's.
@@ -124,7 +124,7 @@ class Blocks:
         fewest = min(int(way.max()) + 1 for way in self.ways)
         variance = self._variance((part - value * whole)[self.cells] / whole.sum()) * fewest / (fewest - 1)
         worth = min(self.rows, value * (1 - value) / variance) if variance > NO_VARIANCE else self.rows
-        low, high = wilson(value, max(worth, 1), t_limit(CHANCE, fewest - 1))
+        low, high = wilson(value, max(worth, 1), t_limit(chance, fewest - 1))
         return Estimate(value, max(0.0, min(low, value)), min(1.0, max(high, value)))
 
     def _variance(self, influences: Array) -> float:

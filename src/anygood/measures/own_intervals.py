@@ -1,11 +1,12 @@
-"""The scores of a model's own prediction intervals."""
+"""The scores of a model's own prediction intervals and quantiles."""
 
 from anygood.formatting import Unit, count, percent
 from anygood.measures.intervals import Blocks
 from anygood.metrics.bounds import IntervalTerms
+from anygood.metrics.pinball import AtOrBelow, PinballOf
 from anygood.metrics.sums import Sums
-from anygood.result import Estimate, OwnInterval
-from anygood.roles import Bounds
+from anygood.result import Estimate, OwnInterval, QuantileScore
+from anygood.roles import OWN, Bounds
 from anygood.tally.plan import Plan
 
 
@@ -55,3 +56,21 @@ def _text(level: float | None, coverage: Estimate, width: str, crossed: int) -> 
     if crossed:
         text += f". Its ends were the wrong way round in {crossed:,} of the rows, and were swapped"
     return text + "."
+
+
+def quantile_scores(plan: Plan, model: str, sums: Sums) -> list[QuantileScore]:
+    found = []
+    for each in plan.roles.quantiles.get(model, ()):
+        below = Blocks.of(plan, sums.n).share(sums[AtOrBelow(each.column)], sums.weight)
+        pinball = float(sums[PinballOf(each)].sum() / sums.weight.sum())
+        found.append(
+            QuantileScore(
+                each.level,
+                model if each.column.startswith(OWN) else each.column,
+                below.value or 0.0,
+                below.low,
+                below.high,
+                pinball,
+            )
+        )
+    return found

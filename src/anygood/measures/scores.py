@@ -7,8 +7,10 @@ import numpy as np
 from anygood.formatting import percent
 from anygood.measures.intervals import Blocks
 from anygood.measures.quantiles import quantile
+from anygood.measures.ranking_power import gini
 from anygood.measures.sample import Sample
 from anygood.metrics.bounds import Tolerance
+from anygood.metrics.catalogue import METRICS
 from anygood.metrics.metric import Metric
 from anygood.metrics.pairs import Pairs
 from anygood.metrics.plain import ABSOLUTE
@@ -38,6 +40,7 @@ def score_part(model: str, sums: Sums, sample: Sample, largest_miss: float) -> S
     if sample.rows.height:
         pairs = sample.pairs(model)
         values |= _from_sample(sample, pairs, total[ABSOLUTE] / total.weight)
+        values["gini"] = gini(sample, model) or values["gini"]
         if values["mape"].value and (remark := _near_zero(sample, pairs)):
             values["mape"] = replace(values["mape"], reason=remark)
     for loss in (each for each in (MASE, RMSSE, SERIES_WAPE) if each.name in values):
@@ -45,7 +48,8 @@ def score_part(model: str, sums: Sums, sample: Sample, largest_miss: float) -> S
         if estimate.value is not None and (covered := total[Count(loss.counted)] / total.n) < 1:
             estimate = replace(estimate, reason=f"It covers the {percent(covered)} of rows whose series has a scale.")
         values[loss.name] = replace(estimate, approximate=bool(plan.history and not plan.history.exact))
-    return Scores(int(total.n), values)
+    applies = {name: each for name, each in values.items() if each.value is not None or not METRICS[name].optional}
+    return Scores(int(total.n), applies)
 
 
 def estimate_of(metric: Metric, sums: Sums, total: Sums, blocks: Blocks) -> Estimate:

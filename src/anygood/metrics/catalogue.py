@@ -4,7 +4,9 @@ from typing import Any
 
 from anygood.metrics import terms
 from anygood.metrics.cost import Cost
+from anygood.metrics.deviance import Gamma, Poisson, Tweedie
 from anygood.metrics.metric import Metric
+from anygood.metrics.pinball import MeanPinball
 from anygood.metrics.plain import ABSOLUTE, SQUARED, PercentError, SquaredLogError, SymmetricPercentError
 from anygood.metrics.scaled import MASE, RMSSE, SERIES_WAPE
 from anygood.metrics.sums import Sums
@@ -37,6 +39,11 @@ def _constant(s: Sums) -> str | None:
 def _no_positive_mean(s: Sums) -> str | None:
     positive = mean_actual(s) > ZERO_MEAN * s[terms.size] / s.weight
     return None if positive else "The mean actual value is not above zero."
+
+
+def _no_amounts(s: Sums) -> str | None:
+    amounts = not s[terms.negative_actual] and s[terms.size] > max(0, s[terms.error])
+    return None if amounts else "It needs amounts, whose predictions add up to more than zero."
 
 
 _DECLARED = (
@@ -104,6 +111,30 @@ _DECLARED = (
     MASE.metric,
     RMSSE.metric,
     SERIES_WAPE.metric,
+    MeanPinball().metric,
+    Poisson().metric,
+    Gamma().metric,
+    Tweedie().metric,
+    Metric(
+        name="actual_to_expected",
+        label="Actual / expected",
+        meaning="the total of the actual values over that of the predictions",
+        unit="ratio",
+        formula=lambda s: s[terms.size] / (s[terms.size] - s[terms.error]),
+        better=None,
+        undefined=_no_amounts,
+        checks=(terms.negative_actual,),
+        optional=True,
+    ),
+    Metric(
+        name="gini",
+        label="Gini index",
+        meaning="how well the predictions sort the amounts: 0 for not at all",
+        unit="ratio",
+        better="higher",
+        scale="plain",
+        optional=True,
+    ),
     Metric(
         name="explained_variance",
         label="Explained variance",

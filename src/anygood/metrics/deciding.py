@@ -8,8 +8,10 @@ from anygood.errors import InputError
 from anygood.formatting import listing, number, percent
 from anygood.metrics.catalogue import METRICS
 from anygood.metrics.cost import Cost, CostShape
+from anygood.metrics.deviance import Gamma, Poisson, Tweedie
 from anygood.metrics.loss import Loss
 from anygood.metrics.metric import Metric
+from anygood.metrics.pinball import Pinball
 from anygood.metrics.plain import ABSOLUTE, SQUARED, AbsoluteError, PercentError, SquaredLogError, SymmetricPercentError
 from anygood.metrics.scaled import MASE, RMSSE, SERIES_WAPE
 from anygood.roles import Roles
@@ -39,12 +41,25 @@ class ShareOfMeanSize(AbsoluteError):
         return METRICS[self.name]
 
 
-_FIXED = (ABSOLUTE, SQUARED, PercentError(), SymmetricPercentError(), SquaredLogError(), MASE, RMSSE, SERIES_WAPE)
-# What `--metric` takes.
-LOSS_NAMES = (*(loss.name for loss in _FIXED), ShareOfMeanSize.name, Cost.name)
+_FIXED: tuple[Loss, ...] = (
+    ABSOLUTE,
+    SQUARED,
+    PercentError(),
+    SymmetricPercentError(),
+    SquaredLogError(),
+    MASE,
+    RMSSE,
+    SERIES_WAPE,
+)
+_FIXED += (Poisson(), Gamma(), Tweedie())
+# What `--metric` takes. Tweedie's power may follow its name, as in tweedie:1.3.
+LOSS_NAMES = (*(loss.name for loss in _FIXED), ShareOfMeanSize.name, Pinball.name, Cost.name)
 
 
 def named_loss(name: str, mean_size: float) -> Loss:
+    """The cost and the pinball loss have parameters from elsewhere, and are not made here."""
+    if power := name.partition(":")[2]:
+        return {1.0: Poisson(), 2.0: Gamma()}.get(float(power), Tweedie(float(power)))
     return next((loss for loss in _FIXED if loss.name == name), ShareOfMeanSize(mean_size or 1.0))
 
 

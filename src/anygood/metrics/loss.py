@@ -27,6 +27,7 @@ class Loss(ABC):
     meaning: ClassVar[str]
     unit: ClassVar[Dimension]
     checks: ClassVar[tuple[Term, ...]] = ()
+    optional: ClassVar[bool] = False
 
     @abstractmethod
     def __call__(self, pairs: Pairs) -> Array:
@@ -72,7 +73,12 @@ class Loss(ABC):
             formula=lambda s: self.from_mean(s[self] / s[self.counted]),
             undefined=self.undefined,
             checks=self.checks,
+            optional=self.optional,
         )
+
+    def moved(self, pairs: Pairs, change: Array) -> Pairs:
+        """Add a change to the predictions, as far as this loss allows."""
+        return pairs.predicting(pairs.predicted + change)
 
     def best_move(self, pairs: Pairs, weight: Array, lever: Array) -> float:
         """Find the t for which the predictions plus t × lever have the least loss."""

@@ -12,7 +12,8 @@ from anygood.metrics.terms import Term
 
 # The scale on which a score's interval is made: log(x), log(1 − x), or x itself.
 Scale = Literal["log", "log complement", "plain"]
-Dimension = Literal["target", "squared", "percent", "share", "ratio", "currency"]
+PROPER_NAMES = ("Poisson", "Tweedie", "Gini")
+Dimension = Literal["target", "squared", "percent", "share", "ratio", "currency", "deviance"]
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,14 @@ class Metric:
     # Says why the rows give it no value. `checks` are the terms that this reads and the formula does not.
     undefined: Callable[[Sums], str | None] = lambda total: None
     checks: tuple[Term, ...] = ()
+    # Whether it suits only some kinds of outcome, and so is left out of a report where it has no value.
+    optional: bool = False
 
     @property
     def in_sentence(self) -> str:
         """The label in the middle of a sentence: "cost", but "RMSE"."""
-        return self.label.lower() if self.label[1:].islower() else self.label
+        is_name = not self.label[1:].islower() or self.label.startswith(PROPER_NAMES)
+        return self.label if is_name else self.label.lower()
 
     @cached_property
     def formula_terms(self) -> tuple[Hashable, ...]:

@@ -8,22 +8,26 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.formatting import listing
-from anygood.options import Columns, Options, Spelling
+from anygood.metrics.undo import Undo
+from anygood.options import Columns, Options, Spelling, each
 from anygood.reading.formats.files import file_table
 from anygood.reading.formats.in_python import frame_table
 from anygood.reading.formats.paths import is_file
 from anygood.reading.formats.workbook import Sheets
 from anygood.reading.frames import check_pairing, frame_of, is_table, series_of
 from anygood.reading.indexes import check_indexes, dated_level
-from anygood.reading.names import MOST_LISTED, find_column, matches, tidy
+from anygood.reading.names import MOST_LISTED, distinct, find_column, matches, tidy
 from anygood.reading.raw import RawTable
 from anygood.reading.roles.assign import assign_roles, require
+from anygood.reading.roles.given import one_column
 from anygood.reading.roles.long import widen
+from anygood.reading.roles.long_quantiles import level_column, widen_quantiles
 from anygood.reading.roles.stacked import refuse_stacked_models
 from anygood.reading.roles.values import named_values
 from anygood.reading.tables.checksum import Checksums
 from anygood.reading.tables.streamed import StreamedTable, open_table
 from anygood.reading.tables.table import Table
+from anygood.reading.tables.undone import undone
 from anygood.reading.types.evidence import Want
 from anygood.reading.vocabulary import says_role
 from anygood.roles import ROW, Roles
@@ -35,12 +39,30 @@ class Input:
     roles: Roles
     train: Table | None = None
 
+    def in_original_units(self, undo: Undo | None) -> "Input":
+        if undo is None:
+            return self
+        table, train = (each and undone(each, self.table.head, self.roles, undo) for each in (self.table, self.train))
+        return Input(table or self.table, self.roles, train)
+
 
 def read_predictions(data: Any, options: Options, train: Any = None, *, model_given: bool = False) -> Input:
     """Read what `check` judges. With `model_given`, a fitted model will supply the predictions."""
     table, given, dated_index = _open(data, options)
-    table, roles = assign_roles(table, given, predictions=not model_given, fitting=False, dated_index=dated_index)
-    trained = None if train is None else _read_train(train, table, roles, options.spelling)
+    table, roles = assign_roles(
+        table, given, predictions=not model_given, fitting=False, dated_index=dated_index, others=options.others
+    )
+    trained = None if train is None else _read_train(train, table, roles, options)
+    names = table.raw.names
+    levels = (
+        None
+        if roles.quantiles or model_given
+        else one_column(given.quantile, names, "--quantile") or level_column(table.head, roles)
+    )
+    if levels:
+        return Input(
+            *widen_quantiles(table, roles, levels, one_column(given.model_column, names, "--model-column")), trained
+        )
     if given.model_column is None:
         refuse_stacked_models(table, roles)
         return Input(table, roles, trained)
@@ -62,7 +84,9 @@ def _present(roles: Roles, names: Sequence[str]) -> Roles:
 def read_training(data: Any, options: Options) -> Input:
     """Read what `fit` learns from. The target is `options.columns.actual`."""
     table, given, dated_index = _open(data, options)
-    return Input(*assign_roles(table, given, predictions=False, fitting=True, dated_index=dated_index))
+    return Input(
+        *assign_roles(table, given, predictions=False, fitting=True, dated_index=dated_index, others=options.others)
+    )
 
 
 def read_frame(
@@ -78,6 +102,25 @@ def _raw_table(data: Any, sheets: Sheets, spelling: Spelling) -> RawTable:
     return file_table(data, sheets, spelling.encoding) if is_file(data) else frame_table(data)
 
 
+def _opened(data: Any, sheets: Sheets, options: Options) -> RawTable:
+    if id(data) not in options.opened:
+        options.opened[id(data)] = _raw_table(data, sheets, options.spelling)
+    raw: RawTable = options.opened[id(data)]
+    return raw
+
+
+def column_names(data: Any, options: Options) -> list[str]:
+    """Open the table, if there is one. Of a workbook, take the sheet that has the first of the actual columns."""
+    if data is None or type(data).__module__.startswith("pyspark."):
+        return distinct(getattr(data, "columns", ()))
+    first = next(iter(each(options.columns.actual, str)), "") if isinstance(options.columns.actual, str | list) else ""
+
+    def suits(names: Sequence[str]) -> bool:
+        return any(matches(name, names) for name in (first, first.partition(",")[0]))
+
+    return list(_opened(data, Sheets(options.spelling.sheet, suits), options).names)
+
+
 def _open(data: Any, options: Options) -> tuple[StreamedTable, Columns, str | None]:
     """Open the table, with any arrays as further columns. Also name each role, and any pandas index of dates."""
     named = [value for value in (options.columns.actual, options.columns.predicted) if isinstance(value, str)]
@@ -85,7 +128,7 @@ def _open(data: Any, options: Options) -> tuple[StreamedTable, Columns, str | No
     def suits(names: Sequence[str]) -> bool:
         return all(matches(name, names) for name in named) if named else any(map(says_role, names))
 
-    raw = None if data is None else _raw_table(data, Sheets(options.spelling.sheet, suits), options.spelling)
+    raw = None if data is None else _opened(data, Sheets(options.spelling.sheet, suits), options)
     given, arrays = named_values(options.columns, raw.names if raw else [])
     dates, dropped = dated_level(data), None
     if raw is None:
@@ -119,9 +162,9 @@ def _beside(raw: RawTable, arrays: pl.DataFrame, spelling: Spelling) -> tuple[Ra
     return replace(frame_table(frame.hstack(arrays)), name=raw.name, notes=notes, paths=paths), dropped
 
 
-def _read_train(train: Any, table: StreamedTable, roles: Roles, spelling: Spelling) -> Table:
+def _read_train(train: Any, table: StreamedTable, roles: Roles, options: Options) -> Table:
     if is_file(train) or is_table(train):
-        raw = _raw_table(train, Sheets(None, lambda names: bool(matches(roles.actual, names))), spelling)
+        raw = _opened(train, Sheets(None, lambda names: bool(matches(roles.actual, names))), options)
     else:
         check_pairing({"train": train})
         raw = frame_table(series_of(train, roles.actual).to_frame())
@@ -137,7 +180,7 @@ def _read_train(train: Any, table: StreamedTable, roles: Roles, spelling: Spelli
         raw = raw.renamed({bare[0]: roles.actual})
     if raw.name == table.name and not raw.paths:
         raw = replace(raw, name="the training table")
-    return _like(raw, spelling, table.head.schema, table)
+    return _like(raw, options.spelling, table.head.schema, table)
 
 
 def _like(

@@ -8,7 +8,7 @@ from anygood.formatting import Unit, count, listing, percent
 from anygood.metrics.catalogue import METRICS
 from anygood.rendering.elements import Document, Element, Flag, Items, Reply, Section, Slot, Text, Tile
 from anygood.rendering.numbers import score, written
-from anygood.rendering.tables import fitting, forecasts, margins, places, scores
+from anygood.rendering.tables import drivers, fitting, forecasts, margins, places, scores
 from anygood.result import Finding, ModelResult, Result
 
 # More warnings than this would push the requirements off the first screen.
@@ -20,7 +20,10 @@ FULL_ROWS = 50
 FULL_WORST_ROWS = 100
 BRIEF_SERIES = 10
 NAMED_HURT = 5
+BRIEF_DRIVERS = 5
 BRIEF_READINGS = 4
+# In the terminal, an equation of more terms would bury what follows it.
+BRIEF_TERMS = 12
 FULL_READINGS = 12
 # These bound a report with many `by` columns: how many get a table, how many a figure, and the rows of all the tables.
 MAX_SEGMENT_TABLES = 12
@@ -33,6 +36,8 @@ CHECK_TITLES = {
     "skipped": "Could not run",
     "muted": "Muted",
 }
+# A document, and the result from which its figures are drawn.
+Article = tuple[Document, Result | None]
 
 
 def compose(result: Result, brief: bool = False) -> Document:
@@ -74,7 +79,9 @@ def _tiles(result: Result) -> list[Tile]:
     mape = model.scores.get("mape")
     relative = "wape" if result.decision.metric == "wape" or mape.value is None or mape.reason else "mape"
     deciding = "rmse" if result.decision.metric in ("mae", relative) else result.decision.metric
-    for name in ("mae", "cost" if model.costs else deciding, relative, "r2"):
+    names = ("mae", "cost" if model.costs else deciding, relative, "r2")
+    # The others would hold an outer quantile to a centre that it does not aim at.
+    for name in names if result.about.columns.level in (None, 0.5) else names[1:2]:
         if (estimate := model.scores.get(name)).value is not None:
             shown, meaning = score(name, estimate, result.about), scores.meaning(name, estimate)
             tiles.append(Tile(label=METRICS[name].label, value=shown.value, interval=shown.interval, meaning=meaning))
@@ -116,6 +123,7 @@ class _Outline:
         model, about, detail = self.model, self.result.about, self._detail
         errors = map(Slot, ("fitted_line", "predicted_vs_actual", "residuals", "misses", "qq"))
         own_intervals = self._unsaid(*(each.text for each in model.own_intervals))
+        calibration = [Slot("calibration")] if model.own_intervals else []
         main, more = self._score_names()
         return [
             Section("Scores", self._scores(main)),
@@ -130,8 +138,15 @@ class _Outline:
             Section("Segments", self._segments()),
             Section("Worst rows", self._worst()),
             Section("Cost", self._cost()),
-            Section("The model's own intervals", own_intervals + detail(*margins.own_intervals(model, about))),
+            Section(
+                "The model's own intervals", own_intervals + detail(*calibration, *margins.own_intervals(model, about))
+            ),
+            Section(
+                "Quantiles", detail(Slot("calibration")) + margins.quantiles(model, about) if model.quantiles else []
+            ),
+            Section("By tenth of the prediction", self._tenths()),
             Section("Comparison", self._comparison()),
+            Section("What drives the predictions", self._drivers()),
             Section("The fitted model", self._fit()),
             Section("More scores", detail(*scores.scores(model, about, more))),
             Section("Checks", self._checks()),
@@ -151,6 +166,8 @@ class _Outline:
         main = [*MAIN_SCORES, self.result.decision.metric]
         if self.model.costs:
             main.append("cost")
+        if self.result.decision.metric in places.DEVIANCES:
+            main += ["actual_to_expected", "gini"]
         if self.brief and self.model.scores.get("mase").value is not None:
             main += ["mase", "rmsse"]
         rest = [name for name in held if name not in main and name != "cost"]
@@ -176,6 +193,12 @@ class _Outline:
         if rest:
             elements.append(Text(f"The JSON also has {listing(rest)}.", quiet=True))
         return elements
+
+    def _tenths(self) -> list[Element]:
+        table = margins.tenths(self.model)
+        if not table or (self.brief and self.result.decision.metric not in places.DEVIANCES):
+            return []
+        return self._detail(Slot("tenths")) + table
 
     def _worst(self) -> list[Element]:
         most = len(self.model.worst) if self.brief else FULL_WORST_ROWS
@@ -208,16 +231,27 @@ class _Outline:
         picks = self._unsaid(*(pick.text for pick in self.result.decision.other_picks))
         return self._detail(Slot("comparison")) + scores.ranking(self.result, self.most_rows) + picks
 
+    def _drivers(self) -> list[Element]:
+        every, most = self.model.drivers, BRIEF_DRIVERS if self.brief else FULL_READINGS
+        if not (table := drivers.importances(every, places.point_metric(self.result), most)):
+            return []
+        curves = (Slot("effect", each.column) for each in every if each.curve)
+        return [*self._detail(Slot("drivers")), *table, *self._detail(*curves)]
+
     def _fit(self) -> list[Element]:
         if not (fit := self.model.fit):
             return []
         elements = self._detail(Text(f"Model: {fit.description}."))
-        if fit.equation:
+        is_long = len(fit.coefficients or ()) > BRIEF_TERMS
+        if fit.equation and not is_long:
             elements.append(Text(fit.equation))
-        if readings := fit.readings[: BRIEF_READINGS if self.brief else FULL_READINGS]:
+        most = BRIEF_READINGS if self.brief else FULL_READINGS
+        if readings := drivers.readings_by_importance(fit, self.model.drivers)[:most]:
             if left := len(fit.readings) - len(readings):
                 readings.append(f"The JSON has {left:,} more like these.")
             elements.append(Items(readings))
+        if fit.equation and is_long:
+            elements += self._detail(Text(fit.equation, quiet=True))
         luck = fit.repeated_splits.text if fit.repeated_splits else None
         return [
             *elements,

@@ -7,8 +7,8 @@ from itertools import groupby
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from anygood.rendering.document import compose
-from anygood.rendering.elements import LEVELS, Element, Flag, Items, Section, Slot, Text, TextTable
+from anygood.rendering.document import Article
+from anygood.rendering.elements import LEVELS, Document, Element, Flag, Items, Section, Slot, Text, TextTable
 from anygood.rendering.figures import svg
 from anygood.rendering.figures.catalogue import chart_for
 from anygood.rendering.figures.chart import ModelView
@@ -18,19 +18,21 @@ from anygood.result import Result
 
 # No figure is added once this many characters of them are drawn, which bounds the page's size and time.
 FIGURE_BUDGET = 300_000
+# Several targets share this much.
+SHARED_BUDGET = 700_000
 # In letters: the longest cell that stays on one line, the widest table that fits a phone, and the gap of its columns.
 SHORT_CELL = 24
 PHONE_CELLS = 42
 COLUMN_GAP = 2
 
 
-def page(result: Result) -> str:
-    return _render("page.html", result)
+def page(articles: list[Article]) -> str:
+    return _render("page.html", articles)
 
 
-def fragment(result: Result) -> str:
+def fragment(articles: list[Article]) -> str:
     """Give the report without a document around it. Its styles reach nothing outside it, so a notebook can hold it."""
-    return _render("report.html", result)
+    return _render("report.html", articles)
 
 
 @dataclass(frozen=True)
@@ -61,16 +63,19 @@ class _FigurePlacer:
     """Draws each figure at the first place that asks for it."""
 
     view: ModelView | None
+    # Keeps the ids in its figures apart from those of other targets.
+    salt: str
+    budget: int
     drawn: set[Slot] = field(default_factory=set)
     spent: int = 0
 
     def figure(self, slot: Slot | None) -> PageFigure | None:
-        if not self.view or not slot or slot in self.drawn or self.spent > FIGURE_BUDGET:
+        if not self.view or not slot or slot in self.drawn or self.spent > self.budget:
             return None
         if not (chart := chart_for(self.view, slot)):
             return None
         self.drawn.add(slot)
-        picture = inline_svg(chart, salt=str(len(self.drawn)))
+        picture = inline_svg(chart, salt=f"{self.salt}{len(self.drawn)}")
         self.spent += len(picture)
         return PageFigure(name=slot.name, title=chart.title, reading=chart.reading, picture=Markup(picture))
 
@@ -91,14 +96,18 @@ class _FigurePlacer:
         return rows
 
 
-def _render(template: str, result: Result) -> str:
-    document = compose(result)
-    has_figures = result.models[result.best].figures is not None
-    placer = _FigurePlacer(ModelView.of(result, result.best) if has_figures else None)
+def _render(template: str, articles: list[Article]) -> str:
+    budget = min(FIGURE_BUDGET, SHARED_BUDGET // max(1, len(articles) - 1))
+    laid_out = [_laid_out(*each, f"{place}-" if place else "", budget) for place, each in enumerate(articles)]
+    return _templates().get_template(template).render(articles=laid_out)
+
+
+def _laid_out(document: Document, result: Result | None, salt: str, budget: int) -> dict[str, object]:
+    has_figures = result is None or result.models[result.best].figures is not None
+    placer = _FigurePlacer(ModelView.of(result, result.best) if result and has_figures else None, salt, budget)
     flags = [placer.beside(flag) for flag in document.flags]
     sections = {section.title: rows for section in document.sections if (rows := placer.rows(section))}
-    values = {"result": result, "document": document, "flags": flags, "sections": sections, "has_figures": has_figures}
-    return _templates().get_template(template).render(values)
+    return {"result": result, "document": document, "flags": flags, "sections": sections, "has_figures": has_figures}
 
 
 @cache

@@ -1,5 +1,7 @@
 """Everything that a report says, as data. Every view is drawn from a `Result`."""
 
+from anygood.result.claims import QuantileScore, Tenth
+from anygood.result.drivers import Driver, EffectCurve
 from anygood.result.estimate import Estimate, Scores
 from anygood.result.figures import FigureData
 from anygood.result.fit import Fit, Fold, RepeatedSplits, Rung
@@ -35,6 +37,8 @@ __all__ = [
     "Costs",
     "Decision",
     "Difference",
+    "Driver",
+    "EffectCurve",
     "Estimate",
     "Excluded",
     "FigureData",
@@ -53,6 +57,7 @@ __all__ = [
     "OtherPick",
     "Overrides",
     "OwnInterval",
+    "QuantileScore",
     "Range",
     "Remedy",
     "RepeatedSplits",
@@ -63,6 +68,7 @@ __all__ = [
     "Segment",
     "Series",
     "Severity",
+    "Tenth",
     "ValueAdded",
     "Verdict",
     "Within",

@@ -1,6 +1,10 @@
 """What fitting learned. Pickled models hold these classes, so their fields must stay."""
 
 from dataclasses import dataclass, field
+from typing import NoReturn
+
+from anygood.errors import InputError
+from anygood.result.estimate import Estimate
 
 
 @dataclass(frozen=True)
@@ -60,3 +64,11 @@ class Fit:
     learning_curve: list[Rung] = field(default_factory=list)
     learning_text: str | None = None
     notes: list[str] = field(default_factory=list)
+    # Of each coefficient, where least squares or Poisson regression gave them.
+    intervals: dict[str, Estimate] | None = None
+    # The column of each reading.
+    read_columns: tuple[str, ...] = ()
+
+    def __call__(self, *_: object, **__: object) -> NoReturn:
+        """This is a model's `fit`, and scikit-learn inspects only a model on which that can be called."""
+        raise InputError("This model is already fitted, and cannot be fitted again. Use anygood.fit.")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from anygood.result.claims import QuantileScore, Tenth
+from anygood.result.drivers import Driver
 from anygood.result.estimate import Estimate, Scores
 from anygood.result.figures import FigureData
 from anygood.result.fit import Fit
@@ -100,6 +102,7 @@ class Segment:
     loss: float | None = None
     # The share of that metric that the model removes from the predictions in use.
     value_added: float | None = None
+    actual_to_expected: float | None = None
 
 
 @dataclass(frozen=True)
@@ -236,6 +239,10 @@ class ModelResult:
     series_won: int | None = None
     totals: dict[str, Scores] = field(default_factory=dict)
     value_added: ValueAdded | None = None
+    quantiles: list[QuantileScore] = field(default_factory=list)
+    tenths: list[Tenth] = field(default_factory=list)
+    # Most important first, where the model itself was at hand.
+    drivers: list[Driver] = field(default_factory=list)
     figures: FigureData | None = field(default=None, repr=False)
 
     @property

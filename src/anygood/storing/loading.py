@@ -25,8 +25,20 @@ RESTORERS: dict[str, Callable[[Any], object]] = {
 }
 
 
-def read_result(path: Path) -> Result:
+def read_result(path: Path) -> Result | dict[str, Result]:
+    """Give the result, or with several targets each one's."""
     name, saved = repr(str(path)), _parsed(path)
+    if (
+        isinstance(saved, dict)
+        and saved.get("schema") == SCHEMA
+        and isinstance(saved.get("targets"), dict)
+        and saved["targets"]
+    ):
+        return {target: _result(each, f"{name}, for {target!r},") for target, each in saved["targets"].items()}
+    return _result(saved, name)
+
+
+def _result(saved: Any, name: str) -> Result:
     schema = saved.get("schema") if isinstance(saved, dict) else None
     if type(schema) is not int or schema < 1:
         raise InputError(f"{name} is not a report: it has no schema number. {WAY_OUT}")

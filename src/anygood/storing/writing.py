@@ -6,7 +6,7 @@ from datetime import date, datetime
 from math import isfinite
 from typing import Any
 
-from anygood.result import Estimate, Result, Scores
+from anygood.result import Estimate, Result, Scores, Verdict
 
 SCHEMA = 1
 # The keys and indices that lead to a value.
@@ -16,6 +16,14 @@ JsonPath = tuple[str | int, ...]
 def as_dict(result: Result) -> dict[str, Any]:
     writer = _PlainWriter()
     return {"schema": SCHEMA, **writer.plain(result, ()), "special_values": writer.special_values}
+
+
+def as_targets_dict(verdict: Verdict, targets: dict[str, Result]) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        "verdict": vars(verdict).copy(),
+        "targets": {name: as_dict(each) for name, each in targets.items()},
+    }
 
 
 def as_text(value: Any, indent: str = "") -> str:

@@ -10,13 +10,16 @@ from anygood.errors import InputError
 from anygood.formatting import count, percent
 from anygood.metrics.cost import Cost
 from anygood.metrics.deciding import deciding_loss, named_loss, why_it_decides
+from anygood.metrics.deviance import Tweedie
 from anygood.metrics.loss import Loss
-from anygood.metrics.plain import SQUARED
+from anygood.metrics.pinball import Pinball
+from anygood.metrics.plain import ABSOLUTE, SQUARED
 from anygood.metrics.scaled import MASE, RMSSE, SERIES_WAPE
 from anygood.roles import SIZE
 from anygood.tally.series_sizes import INTERMITTENT
 from anygood.tally.totals import ActualTotals
 
+MEDIAN = 0.5
 # A few series are this share of them, or one. They rule if they hold over half of the squared error.
 FEW = 0.1
 MOST = 0.5
@@ -45,14 +48,24 @@ class Panel:
     scaled_share: float
 
 
-def choose_loss(metric: str | None, cost: Cost | None, totals: ActualTotals, panel: Panel | None) -> Choice:
-    if metric:
-        if metric == "cost" and cost is None:
-            raise InputError("--metric cost needs a cost. Give --cost-over and --cost-under.")
-        loss = cost if cost and metric == "cost" else named_loss(metric, totals.size / totals.weight)
-        return Choice(loss, f"{loss.metric.label} decides, as you asked.")
+def choose_loss(
+    metric: str | None, cost: Cost | None, totals: ActualTotals, panel: Panel | None, level: float | None = None
+) -> Choice:
+    """`level` is the quantile that the predictions claim to be."""
+    if metric == Cost.name and cost is None:
+        raise InputError("--metric cost needs a cost. Give --cost-over and --cost-under.")
+    if metric and metric != Pinball.name:
+        loss = cost if cost and metric == Cost.name else named_loss(metric, totals.size / totals.weight)
+        power = f" with power {loss.power:g}" if type(loss) is Tweedie else ""
+        return Choice(loss, f"{loss.metric.label}{power} decides, as you asked.")
+    if level not in (None, MEDIAN) and (metric or cost is None):
+        return Choice(
+            Pinball(level or MEDIAN), f"Pinball loss decides, because it predicts the {percent(level or 0)} quantile."
+        )
     if cost is None and panel and (choice := _scale_free(panel)):
         return choice
+    if level == MEDIAN and (metric or cost is None):
+        return Choice(ABSOLUTE, "MAE decides, because it predicts the median.")
     loss = deciding_loss(cost)
     return Choice(loss, why_it_decides(loss, cost))
 

@@ -60,7 +60,7 @@ class FirstPass:
 def scored_columns(roles: Roles) -> list[str]:
     """List the columns that give a row's loss and its place in time."""
     named = (roles.weight, roles.cost_over, roles.cost_under, roles.current)
-    wanted = [roles.actual, *roles.predicted.values(), *roles.when, *named]
+    wanted = [roles.actual, *roles.predicted.values(), *roles.quantile_columns, *roles.when, *named]
     return [name for name in dict.fromkeys(wanted) if isinstance(name, str)]
 
 

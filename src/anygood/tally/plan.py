@@ -14,6 +14,7 @@ from anygood.metrics.cost import Cost, CostTooHigh
 from anygood.metrics.loss import Loss, OfGuess
 from anygood.metrics.metric import Metric
 from anygood.metrics.overrides import DIRECTIONS, OverrideTerms
+from anygood.metrics.pinball import AtOrBelow, MeanPinball, PinballOf
 from anygood.metrics.plain import SQUARED
 from anygood.metrics.scaled import RMSSE, SERIES_WAPE
 from anygood.metrics.sums import WEIGHT, N
@@ -50,6 +51,8 @@ class Plan:
     # The loss that decides, and the user's cost, which may be the same.
     loss: Loss = SQUARED
     why: str = ""
+    # Whether the models are ranked by the mean pinball loss of their quantiles instead.
+    by_quantiles: bool = False
     cost: Cost | None = None
     tolerances: tuple[Tolerance, ...] = ()
     worst: int = WORST_ROWS
@@ -78,6 +81,15 @@ class Plan:
         return self.cost or self.loss
 
     @property
+    def ranking(self) -> Loss:
+        return MeanPinball() if self.by_quantiles else self.loss
+
+    @property
+    def shared_levels(self) -> set[float]:
+        levels = [{each.level for each in self.roles.quantiles.get(model, ())} for model in self.roles.predicted]
+        return set.intersection(*levels)
+
+    @property
     def current(self) -> SimpleRule | None:
         return current_rule(self.roles.current) if self.roles.current else None
 
@@ -90,6 +102,10 @@ class Plan:
     def metrics(self) -> dict[str, Metric]:
         """Every metric, with the parameters of this run."""
         metrics = METRICS | {loss.name: loss.metric for loss in (self.loss, self.objective)}
+        if self.roles.quantiles:
+            metrics[MeanPinball.name] = MeanPinball().metric
+        else:
+            del metrics[MeanPinball.name]
         if self.history is None or self.history.scales is None:
             metrics["mase"] = metrics["mase"].unavailable(NEEDS_PAST)
             del metrics[RMSSE.name]
@@ -99,8 +115,9 @@ class Plan:
 
     @property
     def segment_metrics(self) -> dict[str, Metric]:
-        metrics = self.metrics
-        return {name: metrics[name] for name in (*SEGMENT_METRICS, self.loss.name, self.objective.name)}
+        return {name: METRICS[name] for name in SEGMENT_METRICS} | {
+            loss.name: loss.metric for loss in (self.loss, self.objective)
+        }
 
     @property
     def segment_terms(self) -> tuple[Term, ...]:
@@ -109,7 +126,11 @@ class Plan:
 
     def terms(self, model: str, part: str) -> tuple[Term, ...]:
         """List what must be added up for one model, besides the rows and their weights."""
-        needed: list[Hashable] = [term for metric in self.metrics.values() for term in metric.terms]
+        quantiles, shared = self.roles.quantiles.get(model, ()), self.shared_levels
+        compared = tuple(each for each in quantiles if each.level in shared or not shared)
+        # Of equal keys the first is kept, so this gives the metric the model's own columns.
+        needed: list[Hashable] = [MeanPinball(compared)] if self.roles.quantiles else []
+        needed += [self.loss, *(term for metric in self.metrics.values() for term in metric.terms)]
         if part != TEST:
             return distinct_terms(needed)
         for rule in self.rules:
@@ -120,6 +141,8 @@ class Plan:
                 needed += vars(OverrideTerms.of(self.loss, str(current.guess), direction)).values()
         if self.cost:
             needed += [CostTooHigh(self.cost), OfGuess(self.cost, self.rules[0].guess)]
+        for each in quantiles:
+            needed += [AtOrBelow(each.column), PinballOf(each)]
         for tolerance in self.tolerances:
             needed += [tolerance, Count(tolerance)]
         for bounds in self.roles.bounds.get(model, ()):

@@ -11,6 +11,7 @@ from anygood.formatting import number
 from anygood.metrics.deciding import cost_of, why_it_decides
 from anygood.metrics.loss import Loss
 from anygood.metrics.pairs import Pairs
+from anygood.metrics.pinball import Pinball
 from anygood.metrics.plain import SQUARED
 from anygood.metrics.scaled import MASE, RMSSE, SERIES_WAPE
 from anygood.options import Options
@@ -54,7 +55,7 @@ def make_plan(reducer: Reducer, roles: Roles, options: Options) -> Plan:
     levels = list(dict.fromkeys(keys_of(level, names) for level in options.total))
     ordered = [name for name in roles.by if reducer.schema[name].is_numeric() or reducer.schema[name].is_temporal()]
     banded = [name for name in ordered if name not in roles.group]
-    if not (roles.time or banded or cost or options.metric or levels):
+    if not (roles.time or banded or cost or options.metric or levels or roles.quantiles):
         return plan
     summed_by = [key for keys in levels for key in keys if key in names]
     first = reducer.reduce(FirstPass(roles), list(dict.fromkeys([*needed_columns(roles), *summed_by])))
@@ -87,8 +88,14 @@ def _with_loss(plan: Plan, first: FirstPass, metric: str | None) -> Plan:
     ):
         needs = "--time and --group" if metric == SERIES_WAPE.name else "training rows, and --time or --season"
         raise InputError(f"--metric {metric} needs {needs}. Give them, or choose another metric.")
-    choice = choose_loss(metric, cost, totals, _panel(plan, first))
-    return replace(plan, cost=cost, loss=choice.loss, why=choice.why)
+    if metric == Pinball.name and not plan.shared_levels:
+        raise InputError("--metric pinball needs quantiles that all the models give. Say which with --quantile.")
+    choice = choose_loss(metric, cost, totals, _panel(plan, first), plan.roles.level)
+    plan = replace(plan, cost=cost, loss=choice.loss, why=choice.why)
+    if metric == Pinball.name or (len(plan.shared_levels) > 1 and not (metric or cost)):
+        why = f"The quantiles go by their mean pinball loss, and the point forecast by {plan.loss.metric.in_sentence}."
+        return replace(plan, by_quantiles=True, why=why)
+    return plan
 
 
 def _panel(plan: Plan, first: FirstPass) -> Panel | None:

@@ -78,6 +78,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
     for name, column in roles.predicted.items():
         if test.any() or batch[column].count():
             counts.uncovered[name] += int(np.count_nonzero(wanted & ~np.isfinite(require(column, "prediction", test))))
+    for column in roles.quantile_columns:
+        require(column, "quantile", test)
     for column in unusual:
         refuse_huge(batch, roles, column, keep & np.isfinite(batch[column].to_numpy()))
     refuse_impossible_times(batch, roles)

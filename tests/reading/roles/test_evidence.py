@@ -63,6 +63,7 @@ def test_what_describes_a_prediction_is_no_model(name, values):
         ({"真实值": Y, "预测值": P, "误差": Y - P}, ("真实值", "预测值")),
         ({"Umsatz": Y, "Prognose": P, "Abweichung": Y - P}, ("Umsatz", "Prognose")),
         ({"y": Y, "lgbm": P, "virhe": Y - P}, ("y", "lgbm")),
+        ({"sales": Y, "p5": P - 9, "p50": P, "p95": P + 9}, ("sales", "p50")),
         ({"y": Y, "pred_q05": P - 9, "pred_q50": P, "pred_q95": P + 9}, ("y", "pred_q50")),
         ({"y": Y, "pred_p10": P, "pred_p20": Q}, ("y", "pred_p10", "pred_p20")),
         ({"y": Y, "pred": P, "pred_mean": np.full(N, Y.mean())}, ("y", "pred", "pred_mean")),
@@ -104,10 +105,7 @@ def test_around_zero_the_later_column_is_the_error():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ({"sales": Y, "p5": P - 9, "p50": P, "p95": P + 9}, r"'sales' or 'p50'\? .*--predicted p50$"),
         ({"y": Y, "mid": P, "top": P + 9}, "--predicted mid$"),
-        ({"y": Y, "q05": P - 9, "q95": P + 9}, "No column holds a central prediction"),
-        ({"y": Y, "pred_q05": P - 9, "pred_q95": P + 9}, "No column holds a central prediction"),
         ({"age": X, "loss": Y, "pred": P}, "--actual loss$"),
         ({"pred": P - 100, "residual": Y - P}, "No column of numbers is left for the actual"),
         ({"Sales": Y, "Forecast": P, "Revenue": 9 * Y, "Revenue_Forecast": 9 * P}, "'Revenue' or 'Sales'"),

@@ -122,4 +122,4 @@ class Holdout:
         return saving(sample.blocks_of(rows), self.loss, before, after, sample.by_block(weight))
 
     def _changed(self, change: Array) -> Pairs:
-        return self.pairs.predicting(self.pairs.predicted + change)
+        return self.loss.moved(self.pairs, change)

@@ -13,7 +13,12 @@ from anygood.training import Change, Product, Refit
 
 # The plainer of two remedies will do if it gains this share of what the other does.
 AS_GOOD = 0.8
-MODELS = {"ridge": "ridge regression", "boosting": "boosted trees", "poly:2": "all squares and products"}
+MODELS = {
+    "ridge": "ridge regression",
+    "boosting": "boosted trees",
+    "poisson": "Poisson regression",
+    "poly:2": "all squares and products",
+}
 
 
 @dataclass(frozen=True, eq=False)

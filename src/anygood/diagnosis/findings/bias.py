@@ -135,6 +135,9 @@ RULE = Rule(
     kind="flaw",
     headline="it is biased",
     figure="residuals",
-    needs=(needs.errors,),
+    needs=(
+        needs.mean,
+        needs.errors,
+    ),
     bearing=Bearing.IN_DOUBT,
 )

@@ -67,10 +67,10 @@ def _shows(evidence: Evidence, effect: Effect) -> bool:
     if evidence.roles.group:
         # Series that start or end at different times change the mix of rows, and no error.
         series = evidence.space.sample.rows[SERIES].to_numpy()
-        on_both = np.isin(series, np.intersect1d(*(series[side] for side in sides)))
+        on_both = np.isin(series, np.intersect1d(series[sides[0]], series[sides[1]]))
         if any(on_both[side].mean() < CONTINUING for side in sides):
             return False
-        sides = (sides[0] & on_both, sides[1] & on_both)
+        sides = [side & on_both for side in sides]
     if effect.aspect is Aspect.DIRECTION:
         after, before = (search.mean(evidence.error, side) for side in sides)
         return (after - before) ** 2 >= VISIBLE_SHIFT * search.variance

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from anygood.diagnosis import needs
 from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Rule, Sign, Skipped
@@ -71,4 +72,11 @@ def _above_cap(evidence: Evidence) -> Breach | None:
     return Breach(limit=cap, share=share, words=f"above {cell(cap)} (up to {near(predicted.max(), past)})")
 
 
-RULE = Rule("impossible", find, kind="flaw", headline="it predicts impossible values", figure="predicted_vs_actual")
+RULE = Rule(
+    "impossible",
+    find,
+    kind="flaw",
+    headline="it predicts impossible values",
+    figure="predicted_vs_actual",
+    needs=(needs.central,),
+)

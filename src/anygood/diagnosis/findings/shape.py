@@ -55,6 +55,7 @@ def _refits(evidence: Evidence, curved: bool) -> Iterator[Remedy | None]:
     yield refits.logarithm() if curved else refits.model("ridge")
     yield refits.better_rung()
     if curved:
+        yield refits.model("poisson")
         yield refits.model("poly:2")
 
 
@@ -99,7 +100,10 @@ RULE = Rule(
     kind="flaw",
     headline="it runs high at some levels and low at others",
     figure="residuals",
-    needs=(needs.varied_predictions,),
+    needs=(
+        needs.central,
+        needs.varied_predictions,
+    ),
     bearing=Bearing.TOO_SIMPLE,
     pattern=PatternKind.PREDICTION,
     aspect=Aspect.DIRECTION,

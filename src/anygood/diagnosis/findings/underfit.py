@@ -20,8 +20,8 @@ LUMPED_SHARE = 0.05
 # A column that sets fewer rows apart, and under this share of them, describes those rows and no pattern.
 FEWEST_APART = 10
 LEAST_SHARE_APART = 0.1
-# A curve is refitted as a parabola, and as a cubic.
-CURVE_DEGREES = (2, 3)
+# A curve in a column is refitted with each of these terms, plainest first.
+CURVES = (("{}", "{}"), ("log({})",), ("{}", "{}", "{}"))
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Missed:
     words: str
     columns: list[str]
 
-    def products(self, degree: int) -> list[Product]:
+    def products(self, curve: Product) -> list[Product]:
         if self.effect.pattern.form is PatternForm.CURVE:
-            return [(self.columns[0],) * degree]
+            return [tuple(factor.format(self.columns[0]) for factor in curve)]
         if self.effect.pattern.form is PatternForm.PRODUCT:
             return [tuple(self.columns)]
         return [(name,) for name in self.columns]
@@ -93,8 +93,7 @@ def _refitted(evidence: Evidence, missed: list[Missed]) -> Remedy | None:
         return None
     action = f"Adding {listing(dict.fromkeys(each.words for each in lacking))}"
     tried = [
-        evidence.refits.adding(action, (term for each in lacking for term in each.products(degree)))
-        for degree in CURVE_DEGREES
+        evidence.refits.adding(action, (term for each in lacking for term in each.products(curve))) for curve in CURVES
     ]
     if not any(tried):
         return None
@@ -132,7 +131,7 @@ RULE = Rule(
     kind="flaw",
     headline="it misses a pattern in the data",
     figure="underfit",
-    needs=(_columns, needs.search),
+    needs=(needs.central, _columns, needs.search),
     bearing=Bearing.TOO_SIMPLE,
     pattern=PatternKind.COLUMNS,
     overlaps=("shape", "headroom"),

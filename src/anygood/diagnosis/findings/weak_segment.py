@@ -124,7 +124,7 @@ RULE = Rule(
     kind="flaw",
     headline="it has a weak segment",
     figure="weak_segment",
-    needs=(_columns, needs.search),
+    needs=(needs.central, _columns, needs.search),
     bearing=Bearing.IN_DOUBT,
     pattern=PatternKind.SLICE,
 )

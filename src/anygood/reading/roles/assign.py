@@ -1,6 +1,6 @@
 """Gives the columns of a table their roles, from the user's word, their names and their numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,10 +14,18 @@ from anygood.reading.roles import naming
 from anygood.reading.roles.bounds import PROPHET_LEVEL, guess_bounds, is_prophets
 from anygood.reading.roles.by_products import without_by_products
 from anygood.reading.roles.evidence import RoleEvidence
-from anygood.reading.roles.given import interval_level, model_columns, one_column, rate_or_column, several_columns
+from anygood.reading.roles.given import (
+    interval_level,
+    model_columns,
+    one_column,
+    quantile_level,
+    rate_or_column,
+    several_columns,
+)
 from anygood.reading.roles.guess import Guesser
-from anygood.reading.roles.identifiers import is_identifier
+from anygood.reading.roles.identifiers import counts_rows, is_identifier
 from anygood.reading.roles.long import check_models
+from anygood.reading.roles.quantiles import all_at_level, credible, quantile_sets, with_quantiles
 from anygood.reading.tables.notes import encoding_notes
 from anygood.reading.tables.streamed import StreamedTable
 from anygood.reading.types.evidence import Want
@@ -71,31 +79,48 @@ class _Assignment:
 
 
 def assign_roles(
-    table: StreamedTable, given: Columns, *, predictions: bool, fitting: bool, dated_index: str | None = None
+    table: StreamedTable,
+    given: Columns,
+    *,
+    predictions: bool,
+    fitting: bool,
+    dated_index: str | None = None,
+    others: Collection[str] = (),
 ) -> tuple[StreamedTable, Roles]:
-    """Find every role, and give the table with its columns typed to suit. `given` holds names only."""
+    """Find every role, and give the table with its columns typed to suit. `given` holds names only.
+
+    `others` are the columns of other targets, which get no role.
+    """
     found = _named(table, given, fitting)
     found = replace(found, roles=_with_time(table, found.roles, given, fitting, dated_index))
-    taken, evidence = found.taken, table.inference.evidence
+    taken, evidence = found.taken.union(others), table.inference.evidence
     free = [name for name in table.raw.names if name not in taken and not evidence[name].holds_dates]
     numeric = [name for name in free if evidence[name].holds_numbers]
     roles = found.roles
     guesser = Guesser(names=table.raw.names, free=free, numeric=numeric, numbers=RoleEvidence(table.head))
+    level = quantile_level(given.quantile)
+    candidates = [name for name in (*numeric, *roles.predicted.values()) if name not in roles.by]
+    sets = quantile_sets(candidates, guesser.numbers) if predictions and given.quantile is None else []
     if predictions and not roles.predicted:
-        actual, models = guesser.scored(roles.actual or None, roles.by)
+        actual, models = guesser.with_sets(sets, roles.actual or None, roles.by)
         roles = replace(roles, actual=actual, predicted={name: name for name in models})
-    check_models(len(roles.predicted))
     if not roles.actual:
         if fitting:
             raise InputError("Name the column to predict with --target.")
-        roles = replace(roles, actual=guesser.actual(list(roles.predicted.values())))
-    others = [name for name in (*numeric, *roles.predicted.values()) if name != roles.actual]
-    roles = replace(roles, bounds=_bounds(roles.predicted, found.lower, found.upper, given.level, others))
+        roles = replace(
+            roles, actual=guesser.actual(list(roles.predicted.values()), [n for s in sets for n in s.columns])
+        )
+    roles = with_quantiles(roles, credible(sets, roles.actual, guesser.numbers), numeric)
+    roles = all_at_level(roles, level) if level else roles
+    check_models(len(roles.predicted))
+    numbers = [name for name in (*numeric, *roles.predicted.values()) if name != roles.actual]
+    roles = replace(roles, bounds=_bounds(roles.predicted, found.lower, found.upper, given.level, numbers))
     if not found.lower:
         table, roles = _with_prophet_level(table, roles)
     _check_actual(roles)
     table = require(table, _wants(roles, found.model_column), found.split_column)
     roles = _with_features(table, replace(found, roles=roles))
+    roles = replace(roles, features=tuple(name for name in roles.features if name not in others))
     return table, roles if fitting else without_by_products(roles, table.head, numeric, _always_features(roles))
 
 
@@ -238,11 +263,10 @@ def _check_actual(roles: Roles) -> None:
 
 
 def _scored_columns(roles: Roles) -> list[str]:
-    ends = [name for pairs in roles.bounds.values() for pair in pairs for name in (pair.lower, pair.upper)]
     factors = [
         name for name in (roles.weight, roles.cost_over, roles.cost_under, roles.current) if isinstance(name, str)
     ]
-    return [roles.actual, *roles.predicted.values(), *ends, *factors]
+    return [roles.actual, *roles.model_columns, *factors]
 
 
 def _wants(roles: Roles, model_column: str | None) -> dict[str, Want]:
@@ -264,6 +288,8 @@ def _with_features(table: StreamedTable, found: _Assignment) -> Roles:
     left_out = {*_scored_columns(roles), found.split_column, roles.cutoff, found.model_column} | ({roles.id} - kept)
     candidates = [name for name in table.raw.names if name not in left_out]
     keys = [name for name in candidates if name not in kept and is_identifier(table.head[name])]
+    if len(others := [name for name in candidates if name not in keys]) > 2:
+        keys += [name for name in others if name not in kept and counts_rows(table.head[name])]
     named_keys = [name for name in keys if naming.says_key(name) and not naming.says_index(name)]
     features = tuple(name for name in candidates if name not in keys)
     return replace(roles, features=features, id=roles.id or next(iter(named_keys), None))

@@ -45,7 +45,7 @@ def guess_bounds(predicted: Mapping[str, str], free: Sequence[str]) -> dict[str,
             intervals.setdefault(end.owner, {}).setdefault(end.level, {})[end.side] = name
     found: dict[str, list[Bounds]] = {model: [] for model in predicted}
     for owner, levels in intervals.items():
-        if (model := _model_of(owner, predicted, free)) is not None:
+        if (model := model_of(owner, predicted, free)) is not None:
             pairs = {digits: ends for digits, ends in levels.items() if len(ends) == 2}
             found[model] += [Bounds(ends["lower"], ends["upper"], _level(digits)) for digits, ends in pairs.items()]
     return {model: tuple(pairs) for model, pairs in found.items() if pairs}
@@ -55,7 +55,7 @@ def is_prophets(pair: Bounds) -> bool:
     return (pair.lower, pair.upper) == ("yhat_lower", "yhat_upper")
 
 
-def _model_of(owner: tuple[str, ...], predicted: Mapping[str, str], free: Sequence[str]) -> str | None:
+def model_of(owner: tuple[str, ...], predicted: Mapping[str, str], free: Sequence[str]) -> str | None:
     """Find the model with the owner's very name, or else the only one that has it but for a word such as median."""
     if same := [model for model, column in predicted.items() if _name_words(column) == owner]:
         return same[0]

@@ -29,6 +29,8 @@ _MOST_DECIMALS = 6
 _SINGLE_PRECISION = 1e-6
 # An outer quantile has at least this share of the actual values on one side.
 _ONE_SIDED = 0.65
+# Quantiles that were fitted one by one may cross, but keep their order on this share of the rows.
+_UNCROSSED = 0.7
 # An error has either sign, and is a share or a percentage.
 _FACTORS = np.array([1, -1, 100, -100])
 
@@ -76,6 +78,11 @@ class RoleEvidence:
         if len(values) < _FEWEST_FOR_TENDENCY or self.is_sized_like(name, actual):
             return False
         return bool(values.max() < actuals.min() or values.min() > actuals.max())
+
+    def lies_above(self, name: str, other: str) -> bool:
+        """Say whether a column is seldom below another, as a higher quantile of the same model is."""
+        values, others = self._complete(name, other)
+        return not len(values) or bool(np.mean(values >= others) >= _UNCROSSED)
 
     def could_be_quantile(self, name: str, level: float, actual: str) -> bool:
         """Say whether the actual values lie mostly on the side of a column that its level claims."""

@@ -52,3 +52,14 @@ def interval_level(level: Any) -> float | None:
     if not 0 < share < 1:
         raise InputError(f"--level takes the share of rows that the interval claims, as 0.8 or 80, not {level!r}.")
     return share
+
+
+def quantile_level(value: Any) -> float | None:
+    """Give the level, as a share. None stands for no quantile, and for the name of a column of levels."""
+    try:
+        number = float(value.strip().removesuffix("%") if isinstance(value, str) else value)
+    except (TypeError, ValueError):
+        return None
+    if not 0 < (share := number / 100 if number > 1 else number) < 1:
+        raise InputError(f"--quantile takes a level such as 0.9 or 90, not {value!r}.")
+    return share

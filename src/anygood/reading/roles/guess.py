@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -10,9 +10,10 @@ from anygood.errors import InputError
 from anygood.formatting import listing
 from anygood.reading.names import MOST_LISTED, words
 from anygood.reading.roles import naming
-from anygood.reading.roles.bounds import bound_columns
+from anygood.reading.roles.bounds import bound_columns, model_of
 from anygood.reading.roles.evidence import RoleEvidence
 from anygood.reading.roles.naming import says_error, says_key, says_prediction, stem
+from anygood.reading.roles.quantiles import QuantileSet, credible
 from anygood.reading.vocabulary import ACTUAL, ACTUAL_ALONE, PREDICTED, says_actual
 
 # Errors without a telling name are sought among so many last columns, since each is tried against every pair.
@@ -38,6 +39,34 @@ class Guesser:
                 self._check_one_scale(models, target)
                 return target, models
         return self._without_telling_names(points, actual)
+
+    def with_sets(self, sets: Sequence[QuantileSet], actual: str | None, by: Sequence[str]) -> tuple[str, list[str]]:
+        """Choose as `scored` does, where some columns may be quantiles. A set counts if no model is its owner."""
+        hidden = {name for each in sets if len(each.quantiles) > 1 for name in each.columns}
+        rest = replace(
+            self, free=[n for n in self.free if n not in hidden], numeric=[n for n in self.numeric if n not in hidden]
+        )
+        plain = [name for name in rest.numeric if not naming.quantile_in(name) and self._may_be_point(name)]
+        nixtla = naming.is_nixtla(self.names) and any(n.lower() != "y" and not _is_key_or_calendar(n) for n in plain)
+        if not sets or nixtla or any(map(says_prediction, plain)):
+            target, points = rest.scored(actual, by)
+        elif not hidden and (len(sets) > 1 or sets[0].middle.level == 0.5):
+            return self.scored(actual, by)
+        else:
+            target, points = actual or rest.actual([each.middle.column for each in sets]), []
+        models = {name: name for name in points}
+        unowned = [
+            each
+            for each in credible(sets, target, self.numbers)
+            if model_of(tuple(words(each.owner)), models, self.numeric) is None
+        ]
+        if points:
+            unowned = [
+                each for each in unowned if len(each.quantiles) > 1 and self.numbers.tracks(each.middle.column, target)
+            ]
+        if not (found := [*points, *(name for each in unowned for name in each.columns)]):
+            return self.scored(actual, by)
+        return target, list(dict.fromkeys(found))
 
     def actual(self, predicted: Sequence[str], besides: Sequence[str] = ()) -> str:
         """Choose the column of actual values that goes with these predictions."""
@@ -137,11 +166,6 @@ class Guesser:
         left = [name for name in others if name not in errors and not self._is_outer_quantile(name, actual)]
         if len(left) == 1 and (len(self.names) - len(errors) == 2 or left[0].lower() in _BARE_PREDICTIONS):
             return given or self.actual(left), left
-        if not left and (quantiles := [name for name in others if name not in errors]):
-            raise InputError(
-                f"No column holds a central prediction, only outer quantiles: {listing(quantiles, MOST_LISTED)}. "
-                "Add the median or the mean, or name a column with --predicted."
-            )
         raise self._question("predictions", "--predicted", left, near=actual)
 
     def _errors(self, names: Sequence[str], partner: str | None) -> set[str]:

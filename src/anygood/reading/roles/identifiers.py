@@ -3,7 +3,7 @@
 import polars as pl
 
 from anygood.reading.names import words
-from anygood.reading.roles.naming import is_saved_index, says_index, says_key
+from anygood.reading.roles.naming import CALENDAR, is_saved_index, says_index, says_key
 
 # A repeat among so many first rows spares counting the whole column.
 _FIRST_ROWS = 1_000
@@ -13,7 +13,10 @@ _FEWEST_TEXTS = 5
 _FEWEST_COUNTED = 20
 # No measurement rises by exactly one on this share of its rows.
 _COUNTING_SHARE = 0.6
-_COUNTER_NAMES = {"no", "nr", "n", "obs", "number", "case", "record", "s no"}
+_COUNTER_NAMES = {"no", "nr", "n", "obs", "number", "case", "record", "s no", "order", "seq", "serial", "observation"}
+# No measurement runs 1, 2, 3 for this long, unless it is the time or the one input of an example.
+_FEWEST_UNNAMED = 100
+_TIME_WORDS = CALENDAR | {f"{word}s" for word in CALENDAR} | {"t", "period", "step", "trend", "minute", "second"}
 # What R, Spark and anygood call a first column that has no name.
 _PLACEHOLDER_NAMES = {"X", "_c0", "V1", "column_1"}
 
@@ -36,6 +39,13 @@ def is_identifier(column: pl.Series) -> bool:
     if values.dtype == pl.String:
         return len(values) >= _FEWEST_TEXTS
     return _is_counter(values)
+
+
+def counts_rows(column: pl.Series) -> bool:
+    """Whether a column runs 1, 2, 3 down a long table, under a name that does not say that it counts time."""
+    if column.dtype != pl.Int64 or len(column) < _FEWEST_UNNAMED or _TIME_WORDS.intersection(words(column.name)):
+        return False
+    return column[0] in (0, 1) and not column.has_nulls() and bool((column.diff().drop_nulls() == 1).all())
 
 
 def _labels_rows(values: pl.Series) -> bool:

@@ -34,22 +34,26 @@ def widen(table: Table, roles: Roles, model_column: str) -> tuple[Table, Roles]:
     models = frame[model_column].unique(maintain_order=True).to_list()
     check_models(len(models))
     bounds = roles.bounds.get(own, ())
-    values = [predicted, *(name for pair in bounds for name in (pair.lower, pair.upper))]
+    values = roles.model_columns
     others = [name for name in frame.columns if name not in (*values, model_column, ROW)]
     frame = _with_cases(frame, roles, model_column, others)
     shared = _shared_columns(frame, roles, others)
     wide = frame.group_by(_CASE, maintain_order=True).agg(pl.col(*shared, ROW).drop_nulls().first())
     labels = [f"{model} {name}" if name != predicted else model for model in models for name in values]
     free = iter(distinct([*wide.columns, *labels])[wide.width :])
-    columns, intervals = {}, {}
+    columns, intervals, quantiles = {}, {}, {}
     for (model,), rows in frame.partition_by(model_column, as_dict=True).items():
         names = {name: next(free) for name in values}
         wide = wide.join(rows[[_CASE, *values]].rename(names), on=_CASE, how="left", maintain_order="left")
         columns[model] = names[predicted]
+        if own in roles.quantiles:
+            quantiles[model] = tuple(replace(each, column=names[each.column]) for each in roles.quantiles[own])
         if given := [pair for pair in bounds if rows[pair.lower].count()]:
             intervals[model] = tuple(Bounds(names[pair.lower], names[pair.upper], pair.level) for pair in given)
     features = tuple(name for name in roles.features if name in shared)
-    return table.holding(wide.drop(_CASE)), replace(roles, predicted=columns, bounds=intervals, features=features)
+    return table.holding(wide.drop(_CASE)), replace(
+        roles, predicted=columns, bounds=intervals, features=features, quantiles=quantiles
+    )
 
 
 def _shared_columns(frame: pl.DataFrame, roles: Roles, others: Sequence[str]) -> list[str]:

@@ -53,14 +53,20 @@ def says_error(name: str, scored: Sequence[str]) -> bool:
     return bool(rest) and rest <= _ERROR | _ERROR_ALONE
 
 
-def outer_quantile(name: str) -> float | None:
-    """Give the level in a name such as `p5`, `pred_q95` or `0.9`, unless it is the median's."""
+def quantile_in(name: str) -> tuple[str, float] | None:
+    """Split a name such as `p5`, `pred_q95` or `0.9` into what comes before its level, and that level."""
     found = _QUANTILE.search(name)
     if not found or (digits := found["after"] or found["bare"]) in _NO_LEVELS or digits.count(".") > 1:
         return None
     number = float(digits) if digits != "." else 0.0
     level = number if number < 1 else number / 100
-    return level if 0 < level < 1 and level != 0.5 else None
+    return (name[: found.start()].rstrip("-_ ."), level) if 0 < level < 1 else None
+
+
+def outer_quantile(name: str) -> float | None:
+    """Give the level in a name, unless it is the median's."""
+    found = quantile_in(name)
+    return found[1] if found and found[1] != 0.5 else None
 
 
 def stem(name: str) -> list[str]:

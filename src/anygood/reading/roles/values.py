@@ -32,7 +32,7 @@ def named_values(columns: Columns, present: Sequence[str]) -> tuple[Columns, dic
 
     for role in (part.name for part in fields(Columns) if part.name != "level"):
         value = getattr(columns, role)
-        if value is None or isinstance(value, str | Real) or _are_names(value, present):
+        if value is None or isinstance(value, str | Real) or are_names(value, present):
             continue
         label = role.removesuffix("_column")
         if role in _MANY and hasattr(value, "columns"):
@@ -51,7 +51,7 @@ def _is_array(value: Any) -> bool:
     return isinstance(value, list) or len(getattr(value, "shape", ())) == 1
 
 
-def _are_names(value: Any, present: Sequence[str]) -> bool:
+def are_names(value: Any, present: Sequence[str]) -> bool:
     """Tell `by=["region", "shop"]` from a list of labels, one for each row."""
     listed = isinstance(value, list | tuple) or (type(value).__name__ == "Index" and not is_pandas(value))
     if not listed or not (present or len(value) == 0) or not all(isinstance(item, str) for item in value):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from anygood.rendering.elements import Slot
-from anygood.rendering.figures import choices, errors, over_time, slices
+from anygood.rendering.figures import calibration, choices, drivers, errors, over_time, slices
 from anygood.rendering.figures.chart import Chart, ModelView
 
 FIGURES: dict[str, Callable[[ModelView], Chart | None]] = {
@@ -25,7 +25,12 @@ FIGURES: dict[str, Callable[[ModelView], Chart | None]] = {
     "ladder": choices.ladder,
     "learning_curve": choices.learning_curve,
     "cost": choices.cost,
+    "calibration": calibration.calibration,
+    "drivers": drivers.drivers,
+    "effect": drivers.effect,
+    "tenths": calibration.tenths,
 }
+BY_COLUMN = {"segments": slices.segments, "effect": drivers.effect}
 
 
 def chart_for(view: ModelView, slot: Slot) -> Chart | None:
@@ -33,7 +38,7 @@ def chart_for(view: ModelView, slot: Slot) -> Chart | None:
     # A finding in a report from a later release may name a figure that this one lacks.
     if slot.name not in FIGURES:
         return None
-    chart = FIGURES[slot.name](view) if slot.column is None else slices.segments(view, slot.column)
+    chart = FIGURES[slot.name](view) if slot.column is None else BY_COLUMN[slot.name](view, slot.column)
     if chart and not chart.states_finding and (claim := view.claim(slot.name)):
         return replace(chart, title=claim)
     return chart

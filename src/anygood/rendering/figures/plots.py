@@ -26,11 +26,15 @@ class Plot:
     needs: str
 
     def __call__(self, ax: Axes | None = None, *, model: str | None = None, column: str | None = None) -> Axes:
-        """Draw on `ax`, or on a new pyplot figure. `model` is the best by default; `column` is for `segments`."""
+        """Draw on `ax`, or a new figure. `model` is the best by default. `segments` and `effect` take a `column`."""
         result = self.result
         view = ModelView.of(result, result.best if model is None else one_of(model, list(result.models), "model"))
-        if column is not None and (self.name != "segments" or column not in view.model.segments):
-            raise InputError(f"column={column!r} is for plot.segments, and must be one of the by= columns.")
+        columns = {"segments": list(view.model.segments), "effect": [d.column for d in view.model.drivers if d.curve]}
+        if column is not None and column not in columns.get(self.name, ()):
+            raise InputError(
+                f"column={column!r} is for plot.segments, and must be one of the by= columns, "
+                "or for plot.effect and one of the top three drivers."
+            )
         if not (chart := chart_for(view, Slot(self.name, column))):
             raise InputError(f"The figure {self.name} does not apply to this report. It needs {self.needs}.")
         title = title_lines(chart)
@@ -72,4 +76,8 @@ class Plots:
         self.train_and_test = Plot(result, "train_and_test", "predictions for training rows and for test rows")
         self.ladder = Plot(result, "ladder", fitted)
         self.learning_curve = Plot(result, "learning_curve", fitted)
+        self.calibration = Plot(result, "calibration", "quantiles, or an interval with its level")
+        self.tenths = Plot(result, "tenths", "100 rows of amounts that are never negative")
+        self.drivers = Plot(result, "drivers", "fit or model=, with two columns or more")
+        self.effect = Plot(result, "effect", "fit or model=, with a column that matters")
         self.cost = Plot(result, "cost", "cost_over= and cost_under=")

@@ -2,7 +2,8 @@
 
 from anygood.formatting import Unit, capitalised, cell, percent
 from anygood.rendering.elements import Element, Text, TextColumn, TextTable, with_notes
-from anygood.rendering.numbers import MISSING, share, to_places, written
+from anygood.rendering.numbers import MISSING, metric_heading, share, to_places, written
+from anygood.rendering.tables.places import number_column
 from anygood.result import About, Estimate, ModelResult
 
 # Enough to repeat a prediction that the user typed, without the noise in a float's last digits.
@@ -68,3 +69,28 @@ def own_intervals(model: ModelResult, about: About) -> list[Element]:
     ]
     note = "The interval score is the width plus a penalty for values outside it. Lower is better."
     return with_notes(TextTable(columns), [note])
+
+
+def quantiles(model: ModelResult, about: About) -> list[Element]:
+    if not (every := model.quantiles):
+        return []
+    columns = [
+        TextColumn("Quantile", [each.column for each in every], numeric=False),
+        TextColumn("Claims", [percent(each.level) for each in every]),
+        TextColumn("At or below", [str(share(Estimate(each.share_below, each.low, each.high))) for each in every]),
+        number_column(metric_heading("pinball", about), [each.pinball for each in every]),
+    ]
+    return [TextTable(columns)]
+
+
+def tenths(model: ModelResult) -> list[Element]:
+    if len(every := model.tenths) < 2:
+        return []
+    columns = [
+        number_column("Mean prediction", [each.predicted for each in every]),
+        number_column("Mean actual", [each.actual for each in every]),
+        TextColumn("Actual / expected", [str(written(each.actual_to_expected, Unit())) for each in every]),
+        number_column("Lift", [each.lift for each in every]),
+        TextColumn("Rows", [f"{each.n:,}" for each in every]),
+    ]
+    return with_notes(TextTable(columns, spare=1), ["Lift is a tenth's mean actual value over that of all rows."])

@@ -13,6 +13,8 @@ LONGEST_CELL = 40
 LONGEST_LABEL = 80
 # A year of days, or two weeks of hours.
 MAX_HORIZONS = 400
+# Those who judge by these also read totals as actual over expected.
+DEVIANCES = ("poisson", "gamma", "tweedie")
 
 
 def largest_segments(segments: list[Segment], most: int) -> list[Segment]:
@@ -22,13 +24,18 @@ def largest_segments(segments: list[Segment], most: int) -> list[Segment]:
     return sorted(segments, key=lambda s: -(s.n * s.mae if s.total_cost is None else s.total_cost))[:most]
 
 
+def point_metric(result: Result) -> str:
+    """Name the metric of single predictions, which differs from the deciding one where quantiles are ranked."""
+    return next((each.metric for each in result.models[result.best].baselines), result.decision.metric)
+
+
 def horizon_heading(about: About) -> str:
     return f"{about.horizons} ({about.period}s)" if about.period and not about.columns.lead else str(about.horizons)
 
 
 def segments(column: str, every: list[Segment], most: int, result: Result) -> list[Element]:
     """Horizons are shown in their order, and all of them."""
-    ahead, deciding = column == result.about.horizons, result.decision.metric
+    ahead, deciding = column == result.about.horizons, point_metric(result)
     if not (shown := every[:MAX_HORIZONS] if ahead else largest_segments(every, most)):
         return []
     miss = alike(each.mae for each in shown)
@@ -56,6 +63,8 @@ def segments(column: str, every: list[Segment], most: int, result: Result) -> li
         has_column.add("cost")
     if deciding not in has_column and any(each.loss is not None for each in shown):
         columns.append(metric_column(deciding, [each.loss for each in shown]))
+    if deciding in DEVIANCES:
+        columns.append(number_column("Actual / expected", [each.actual_to_expected for each in shown]))
     if any(each.value_added is not None for each in shown):
         columns.append(percent_column("Value added", [each.value_added for each in shown]))
     spare = [
