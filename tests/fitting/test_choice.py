@@ -79,7 +79,12 @@ def test_a_rung_is_the_cross_validated_error(fit):
     rungs = fit(data, test_size=0).training.fits["linear"].ladder
     x, y = data.drop("y").to_numpy(), data["y"].to_numpy()
     error = y - cross_val_predict(LinearRegression(), x, y, cv=KFold(5, shuffle=True, random_state=42))
-    assert [(rung.name, rung.rows) for rung in rungs] == [("baseline", 120), ("linear", 120), ("poly:2", 120), ("boosting", 120)]
+    assert [(rung.name, rung.rows) for rung in rungs] == [
+        ("baseline", 120),
+        ("linear", 120),
+        ("poly:2", 120),
+        ("boosting", 120),
+    ]
     assert rungs[1].validation_rmse == pytest.approx(np.sqrt(np.mean(error**2)))
     assert rungs[1].validation_se == pytest.approx(1 / np.sqrt(2 * 150), rel=0.3)
 

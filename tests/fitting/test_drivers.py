@@ -36,9 +36,13 @@ def fitted(table):
 
 
 def assert_agrees(report, model, rows):
-    theirs = permutation_importance(model, rows[COLUMNS], rows["y"], scoring="neg_root_mean_squared_error", n_repeats=20, random_state=0)
+    theirs = permutation_importance(
+        model, rows[COLUMNS], rows["y"], scoring="neg_root_mean_squared_error", n_repeats=20, random_state=0
+    )
     ours = {each.column: each.importance for each in model_of(report).drivers}
-    assert [ours[name].excludes(value) for name, value in zip(COLUMNS, theirs.importances_mean, strict=True)] == [False] * 5
+    assert [ours[name].excludes(value) for name, value in zip(COLUMNS, theirs.importances_mean, strict=True)] == [
+        False
+    ] * 5
 
 
 def test_importances_agree_with_scikit_learn(table, fitted):
@@ -46,7 +50,9 @@ def test_importances_agree_with_scikit_learn(table, fitted):
     assert fitted.drivers["column"].to_list()[:2] == ["size", "shop"]
     assert fitted.drivers["stands_in_for"].to_list()[:2] == [["area"], []]
     columns = make_column_transformer((OneHotEncoder(), ["shop"]), remainder="passthrough")
-    forest = make_pipeline(columns, RandomForestRegressor(10, random_state=0)).fit(table[COLUMNS][:600], table["y"][:600])
+    forest = make_pipeline(columns, RandomForestRegressor(10, random_state=0)).fit(
+        table[COLUMNS][:600], table["y"][:600]
+    )
     assert_agrees(anygood.check(table[600:].drop(columns="split"), actual="y", model=forest), forest, table[600:])
 
 
@@ -81,14 +87,18 @@ def test_related_rows_widen_them():
     x, luck = random.normal(size=(2, 40))[:, group]
     data = {"x": x, "y": x + luck + random.normal(size=1_000), "g": group}
     found = anygood.fit(data, "y", features="x", group="g", test_size=0).model.fit.intervals["x"]
-    theirs = smf.ols("y ~ x", data).fit(cov_type="cluster", cov_kwds={"groups": group}, use_t=True)
+    theirs = smf.ols("y ~ x", pd.DataFrame(data)).fit(cov_type="cluster", cov_kwds={"groups": group}, use_t=True)
     assert (found.low, found.high) == pytest.approx(list(theirs.conf_int().loc["x"]), rel=1e-3)
 
 
 def test_poisson_regression_with_a_logarithm_matches_statsmodels(table):
-    rows = table.assign(y=np.random.default_rng(0).poisson(table["age"] ** 0.7 * np.exp(table["size"] / 3)), w=table["noise"])
+    rows = table.assign(
+        y=np.random.default_rng(0).poisson(table["age"] ** 0.7 * np.exp(table["size"] / 3)), w=table["noise"]
+    )
     report = anygood.fit(rows, "y", model="poisson", features="log(age),size,shop", weight="w")
-    theirs = smf.glm("y ~ np.log(age) + size + shop", rows[:600], family=sm.families.Poisson(), var_weights=rows["w"][:600]).fit()
+    theirs = smf.glm(
+        "y ~ np.log(age) + size + shop", rows[:600], family=sm.families.Poisson(), var_weights=rows["w"][:600]
+    ).fit()
     model = pickle.loads(pickle.dumps(report.model))
     assert model.features == ("age", "size", "shop")
     assert model.predict(rows[["age", "size", "shop"]]) == pytest.approx(theirs.predict(rows).to_numpy(), rel=1e-7)

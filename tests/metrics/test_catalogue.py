@@ -83,7 +83,9 @@ def test_scores_and_intervals_follow_the_units(factor):
     y, p = sales(0)
     plain, scaled = scores(y, p), scores(y * factor, p * factor)
     for name in METRICS.keys() - {"rmsle", "cost", "pinball", *SCALED}:
-        size = factor ** {"target": 1, "squared": 2}.get(METRICS[name].unit, {"poisson": 1, "tweedie": 0.5}.get(name, 0))
+        size = factor ** {"target": 1, "squared": 2}.get(
+            METRICS[name].unit, {"poisson": 1, "tweedie": 0.5}.get(name, 0)
+        )
         for end in ("value", "low", "high"):
             expected = getattr(plain[name], end)
             assert getattr(scaled[name], end) == (None if expected is None else pytest.approx(expected * size, 1e-8, 0))

@@ -23,14 +23,18 @@ def test_quantile_columns_are_one_model(table):
         report = anygood.check(table, actual="y", predicted=predicted, weight=weight)
         model = model_of(report, "p50")
         assert (list(report.result.models), report.verdict.level) == (["p50"], "good")
-        losses = [mean_pinball_loss(table["y"], table[f"p{n}"], alpha=n / 100, sample_weight=weight) for n in (10, 50, 90)]
+        losses = [
+            mean_pinball_loss(table["y"], table[f"p{n}"], alpha=n / 100, sample_weight=weight) for n in (10, 50, 90)
+        ]
         assert report.quantiles["pinball"].to_list() == pytest.approx(losses, rel=1e-10)
         assert model.scores["pinball"].value == pytest.approx(np.mean(losses), rel=1e-10)
         assert model.quantiles[2].share_below == pytest.approx(np.average(table["y"] <= table["p90"], weights=weight))
         assert model.scores["mae"].value == pytest.approx(2 * losses[1])
 
 
-@pytest.mark.parametrize("names", [("q10", "q50", "q90"), ("0.1", "0.5", "0.9"), ("forecast_p10", "forecast", "forecast_p90")])
+@pytest.mark.parametrize(
+    "names", [("q10", "q50", "q90"), ("0.1", "0.5", "0.9"), ("forecast_p10", "forecast", "forecast_p90")]
+)
 def test_usual_names_are_recognised(table, names):
     report = anygood.check(table.rename(columns=dict(zip(("p10", "p50", "p90"), names, strict=True))))
     assert list(report.result.models) == [names[1]]
@@ -70,7 +74,10 @@ def test_a_long_table_gives_the_same(table):
 
 
 def test_a_perfect_outer_quantile_is_good(table):
-    for report in (anygood.check(table[["y", "x", "p90"]]), anygood.check(actual=table["y"], predicted=table["p90"].to_numpy(), quantile=0.9)):
+    for report in (
+        anygood.check(table[["y", "x", "p90"]]),
+        anygood.check(actual=table["y"], predicted=table["p90"].to_numpy(), quantile=0.9),
+    ):
         assert (report.verdict.level, report.result.decision.metric) == ("good", "pinball")
         assert not re.search("too high|Lowering", repr(report).partition("Scores")[0])
 
@@ -104,7 +111,14 @@ def test_the_widening_holds_on_new_rows():
     assert 'data-figure="calibration"' in report.to_html()
 
 
-@pytest.mark.parametrize(("options", "message"), [({"quantile": 150}, "takes a level"), ({"metric": "pinball"}, "needs quantiles"), ({"quantile": "x"}, "each row's quantile")])
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"quantile": 150}, "takes a level"),
+        ({"metric": "pinball"}, "needs quantiles"),
+        ({"quantile": "x"}, "each row's quantile"),
+    ],
+)
 def test_bad_options_are_explained(options, message):
     with pytest.raises(anygood.InputError, match=message):
         anygood.check({"y": [1, 2], "pred": [2, 2], "x": [0, 500]}, **options)

@@ -46,10 +46,20 @@ def test_a_model_that_is_only_biased_has_no_wrong_scale(factor):
 
 
 def test_logged_actual_values_intervals_and_training_rows_are_undone_too():
-    log = pl.DataFrame({"y": np.log(PRICE), "pred": np.log(MEDIAN), "pred_lower": np.log(MEDIAN) - 0.6, "pred_upper": np.log(MEDIAN) + 0.6})
+    log = pl.DataFrame(
+        {
+            "y": np.log(PRICE),
+            "pred": np.log(MEDIAN),
+            "pred_lower": np.log(MEDIAN) - 0.6,
+            "pred_upper": np.log(MEDIAN) + 0.6,
+        }
+    )
     plain = log.select(pl.all().exp())
     for train in (log[:200], log[:200].with_columns(y=PRICE[:200])):
-        undone, expected = anygood.check(log[200:], train=train, undo="log"), anygood.check(plain[200:], train=plain[:200])
+        undone, expected = (
+            anygood.check(log[200:], train=train, undo="log"),
+            anygood.check(plain[200:], train=plain[:200]),
+        )
         assert undone.metrics["value"].to_list() == pytest.approx(expected.metrics["value"].to_list())
     assert model_of(undone).own_intervals[0].coverage == model_of(expected).own_intervals[0].coverage
     assert undone.rows["error"].to_list() == pytest.approx(expected.rows["error"].to_list())
@@ -64,7 +74,9 @@ def test_the_bias_of_undoing_a_logarithm_is_pointed_out():
     assert report.drivers["importance"].item() > 10_000
 
 
-@pytest.mark.parametrize(("undo", "message"), [("log", "too large for --undo log"), ("ln", "takes log"), (-1, "takes log")])
+@pytest.mark.parametrize(
+    ("undo", "message"), [("log", "too large for --undo log"), ("ln", "takes log"), (-1, "takes log")]
+)
 def test_what_cannot_be_undone_is_refused(undo, message):
     with pytest.raises(anygood.InputError, match=message):
         anygood.check(actual=PRICE, predicted=MEDIAN, undo=undo)

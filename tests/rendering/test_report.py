@@ -69,7 +69,7 @@ def test_each_suffix_gets_its_view(hostile, tmp_path, html):
 @pytest.mark.parametrize(("suffix", "read"), [(".csv", pl.read_csv), (".parquet", pl.read_parquet)])
 def test_batches_follow_one_header_in_order(demo, tmp_path, suffix, read):
     rows = pl.DataFrame({"n": np.arange(5000), "text": "a"})
-    path = with_rows(demo, lambda: rows.iter_slices(70)).save(tmp_path / f"rows{suffix}")
+    path = with_rows(demo, lambda prefix: rows.iter_slices(70)).save(tmp_path / f"rows{suffix}")
     assert_frame_equal(read(path), rows)
 
 
@@ -77,7 +77,7 @@ def test_csv_text_that_a_spreadsheet_would_run_gets_an_apostrophe(demo, tmp_path
     runs, stays = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "-1+1"], ["-5", "+1.5e3", "a=b", "'x"]
     text = pl.Series(runs + stays)
     rows = pl.DataFrame({"=name": text, "'=name": text.cast(pl.Categorical), "error": -1.5})
-    with with_rows(demo, lambda: iter([rows])).save(tmp_path / "rows.csv").open(newline="") as file:
+    with with_rows(demo, lambda prefix: iter([rows])).save(tmp_path / "rows.csv").open(newline="") as file:
         header, *cells = csv.reader(file)
     assert header == ["'=name", "'=name", "error"]
     assert cells == [[each, each, "-1.5"] for each in [*("'" + each for each in runs), *stays]]

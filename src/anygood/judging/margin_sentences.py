@@ -14,7 +14,7 @@ STRAY = 0.25
 # The middling range is told too if it is wider than both others, or narrower, by this factor.
 STANDS_OUT = 1.2
 # Of more ranges than this, only the first slice's and that of the other rows are told.
-MOST_TOLD = 3
+MOST_TOLD = 2
 # Enough to repeat a prediction that the user typed, without the noise in a float's last digits.
 TYPED_DIGITS = 12
 
@@ -35,7 +35,7 @@ def in_general(margin: Margin, unit: Unit) -> Iterator[str]:
         otherwise = "otherwise, " if place and part.where else ""
         sentences.append(capitalised(f"{otherwise}{part.label}, {claim}" if part.label else claim))
     if untold:
-        sentences.insert(1, f"{untold} more slices have their own ranges.")
+        sentences.insert(1, "One more slice has its own." if untold == 1 else f"{untold} more slices have their own.")
     yield " ".join([*sentences, f"Ranges {held}"] if held else sentences)
 
 

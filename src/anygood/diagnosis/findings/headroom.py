@@ -14,7 +14,10 @@ FLAWS = ("overfit", "underfit", "shape", "bias", "weak_segment", "outliers", "im
 CAUSES = (
     Cause("leakage", least="serious"),
     Cause("no_skill", least="serious"),
-    *(Cause(code, least="warning", even_muted=True, most_share=EXPLAINED) for code in (*FLAWS, "spread", "miscalibrated")),
+    *(
+        Cause(code, least="warning", even_muted=True, most_share=EXPLAINED)
+        for code in (*FLAWS, "spread", "miscalibrated")
+    ),
 )
 FAR_BETTER = 0.9
 

@@ -65,7 +65,8 @@ def targets_of(given: Mapping[str, Any], key: str, names: Sequence[str]) -> list
         made[targets.index(str(_owner(name, targets)))].add(name)
     everyones = {*targets}.union(*made)
     return [
-        OneTarget(name, own, frozenset(everyones - mine)) for name, own, mine in zip(targets, options, made, strict=True)
+        OneTarget(name, own, frozenset(everyones - mine))
+        for name, own, mine in zip(targets, options, made, strict=True)
     ]
 
 
