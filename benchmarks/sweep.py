@@ -21,7 +21,20 @@ from benchmarks.sweep_oracle import check_numbers
 # Drawing is slow, so only one seed in so many gets a page, or files of its figures.
 PAGE_EVERY = 8
 FIGURES_EVERY = 100
-TABLES = ("metrics", "baselines", "worst", "segments", "series", "totals", "within", "ranges", "comparison")
+TABLES = (
+    "metrics",
+    "baselines",
+    "worst",
+    "segments",
+    "series",
+    "totals",
+    "quantiles",
+    "tenths",
+    "drivers",
+    "within",
+    "ranges",
+    "comparison",
+)
 # Words that show a value was written without being looked at. The second is fine where it is the user's own cell.
 UNWRITTEN = re.compile(r"\b(nan|None(?! of)|__anygood_\w*)\b")
 INFINITE = re.compile(r"\binf\b")

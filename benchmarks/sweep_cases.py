@@ -197,6 +197,8 @@ def _predictions(draft, target, signal, scale):
     for name in "pqr"[: draft.pick(1, 1, 1, 2, 3)]:
         predicted = draft.pick(signal, signal, signal * 0.8, signal + draft.numbers(), draft.numbers()) * scale
         options["predicted"].append(draft.add(name, draft.spoiled(predicted)))
+    if draft.chance(0.1):
+        options["quantile"] = draft.pick(0.5, 0.9, 0.001)
     if len(options["predicted"]) == 1 and draft.chance(0.35):
         for end, side in (("lower", -1), ("upper", 1)):
             bound = predicted + side * scale * draft.pick(0, 1, 1, draft.numbers(), np.inf)
@@ -208,6 +210,10 @@ def _training(draft, target, features):
     options = draft.options
     options |= {"target": target, "features": features[: draft.pick(1, 2, 3)]}
     options["model"] = list(dict.fromkeys(draft.pick(*MODELS) for _ in range(draft.pick(1, 1, 2))))
+    if draft.chance(0.1):
+        options["model"] = ["poisson"]
+    if draft.chance(0.15):
+        options["features"].append(draft.pick("log({})", "log1p({})", "{}^2").format(features[0]))
     if draft.chance(0.04):
         options["model"] = [draft.pick("boosting", "auto")]
     if "split_column" not in options:
