@@ -4,6 +4,8 @@ python -m benchmarks.shapes [--folder build/benchmarks] [--only WORD ...]
 """
 
 import argparse
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -48,8 +50,26 @@ def european(table, path):
     table.write_csv(path, separator=";", decimal_comma=True)
 
 
-WRITERS = {".csv": pl.DataFrame.write_csv, ".eu.csv": european, ".xlsx": pl.DataFrame.write_excel}
-# Name: the large size, the table, its file type, and the options.
+def apart(table, path):
+    table = table.with_row_index("id")
+    table.drop("actual").write_csv(path)
+    table.select("id", "actual").sample(fraction=1, shuffle=True, seed=0).write_csv(f"{path}.actuals")
+
+
+def database(table, path):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(f"create table predictions ({', '.join(table.columns)})")
+        connection.executemany(f"insert into predictions values ({', '.join('?' * table.width)})", table.iter_rows())
+
+
+WRITERS = {
+    ".csv": pl.DataFrame.write_csv,
+    ".eu.csv": european,
+    ".xlsx": pl.DataFrame.write_excel,
+    ".apart.csv": apart,
+    ".db": database,
+}
+# Name: the large size, the table, its file type, and the options, in which {} stands for the file.
 SHAPES = {
     "plain": (MILLION, predictions, ".csv", {}),
     "300 columns": (200_000, wide, ".csv", {}),
@@ -61,6 +81,9 @@ SHAPES = {
     "cost and bands": (MILLION, predictions, ".csv", {"cost_over": 1, "cost_under": 4, "by": "x1"}),
     "European CSV": (MILLION, predictions, ".eu.csv", {}),
     "workbook": (200_000, predictions, ".xlsx", {}),
+    "join": (10 * MILLION, predictions, ".apart.csv", {"join": "{}.actuals"}),
+    "reference table": (MILLION, predictions, ".csv", {"reference": "{}"}),
+    "SQLite": (MILLION, predictions, ".db", {}),
     "row export": (MILLION, predictions, ".csv", {"output": "rows.csv"}),
     "fit linear": (MILLION, features, ".csv", {"target": "actual"}),
     "fit boosting": (MILLION, features, ".csv", {"target": "actual", "model": "boosting"}),
@@ -69,7 +92,8 @@ SHAPES = {
 
 def time_shape(folder, name, rows):
     _, make, suffix, options = SHAPES[name]
-    path, options = folder / f"{name} {rows}{suffix}", dict(options)
+    path = folder / f"{name} {rows}{suffix}"
+    options = {key: value.format(path) if isinstance(value, str) else value for key, value in options.items()}
     if not path.exists():
         WRITERS[suffix](make(rows), path)
     job, output = "fit" if "target" in options else "check", options.pop("output", None)

@@ -77,7 +77,7 @@ def build_parser() -> Parser:
         elif name in GROUPS:
             command.usage = f"anygood {name} FILE [options]"
             command.add_argument(
-                "data", metavar="FILE", help="a file, a folder or quoted glob of parts, or - for stdin"
+                "data", metavar="FILE", help="a file, a folder or quoted glob of parts, a database, or - for stdin"
             )
             for title, options in GROUPS[name].items():
                 _add_flags(command, title, options)
@@ -129,7 +129,7 @@ def run(arguments: Sequence[str] | None) -> int:
     from anygood.rendering.protected import ProtectedFiles, real_path
 
     outputs, figures, as_json = given.pop("output", []), given.pop("figures", None), given.pop("json", False)
-    inputs = ProtectedFiles.behind(map(given.get, ("data", "train", "path")))
+    inputs = ProtectedFiles.behind(map(given.get, ("data", "train", "join", "reference", "path")))
     check_outputs(outputs, figures, inputs)
     if series := given.pop("series", None):
         check_table(series, inputs)

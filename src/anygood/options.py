@@ -62,9 +62,22 @@ class Spelling:
 
 
 @dataclass(frozen=True)
+class Join:
+    """A second table, with the keys that pair its rows with the first's. Without any, they are sought."""
+
+    table: Any
+    on: tuple[str, ...]
+    sheet: str | int | None
+
+
+@dataclass(frozen=True)
 class Options:
     columns: Columns = field(default_factory=Columns)
     spelling: Spelling = field(default_factory=Spelling)
+    join: Join | None = None
+    query: str | None = None
+    # What is in use, where that is a fitted model or a function and not a column.
+    baseline_model: Any = None
     horizon: int | None = None
     season: int | None = None
     bands: int | None = None
@@ -86,7 +99,7 @@ class Options:
     # by the id of what the user gave, so that standard input or a query is read once.
     others: frozenset[str] = frozenset()
     output: tuple[int, int] | None = None
-    opened: dict[int, Any] = field(default_factory=dict)
+    opened: dict[Any, Any] = field(default_factory=dict)
     # Every keyword as the user gave it.
     given: dict[str, Any] = field(default_factory=dict)
 
@@ -99,8 +112,16 @@ def parse_options(given: dict[str, Any]) -> Options:
         one_of(get("cost_shape"), get_args(CostShape), "--cost-shape")
     worst = whole(get("worst"), "--worst", 0, MOST_WORST)
     is_number = isinstance(get("horizon"), Real)
+    in_use = get("baseline") if is_model(get("baseline")) else None
+    if get("query") is not None and not (isinstance(get("query"), str) and given["query"].strip()):
+        raise InputError("--query takes the text of a query, such as a SELECT.")
     return Options(
-        columns=Columns(**columns | ({"horizon": None} if is_number else {})),
+        columns=Columns(
+            **columns | ({"horizon": None} if is_number else {}) | ({"baseline": None} if in_use is not None else {})
+        ),
+        join=_join(given),
+        query=get("query"),
+        baseline_model=in_use,
         spelling=Spelling(**{part.name: get(part.name) for part in fields(Spelling)}),
         horizon=whole(get("horizon"), "--horizon", 1) if is_number else None,
         season=whole(get("season"), "--season", 1),
@@ -120,6 +141,19 @@ def parse_options(given: dict[str, Any]) -> Options:
         mute=each(get("mute"), str),
         given=given,
     )
+
+
+def is_model(value: Any) -> bool:
+    """Tell a fitted model or a function from values, among which a column may be called `predict`."""
+    return callable(value) or callable(getattr(value, "predict", None))
+
+
+def _join(given: dict[str, Any]) -> Join | None:
+    if given.get("join") is not None:
+        return Join(given["join"], each(given["on"], str), given["join_sheet"])
+    if given.get("on") is not None or given.get("join_sheet") is not None:
+        raise InputError("--on and --join-sheet describe a second table. Name it with --join.")
+    return None
 
 
 def suggestion(name: str, known: Sequence[str]) -> str:

@@ -3,9 +3,8 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, replace
-from operator import attrgetter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,8 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.forks import claim_polars
+from anygood.measures.flat import flat_metrics
+from anygood.measures.gates import Requirement
 from anygood.rendering.document import Article, compose
 from anygood.rendering.files import Place, check_outputs, check_table, make_folder, replacing
 from anygood.rendering.markdown import markdown
@@ -20,7 +21,8 @@ from anygood.rendering.protected import ProtectedFiles
 from anygood.rendering.rows import TABLE_WRITERS
 from anygood.rendering.terminal import Terminal
 from anygood.rendering.text import encodable
-from anygood.result import Finding, Result, Series, Verdict
+from anygood.report_tables import ReportTables
+from anygood.result import Finding, Result, Verdict
 from anygood.storing.writing import as_dict, as_text
 
 if TYPE_CHECKING:
@@ -29,11 +31,9 @@ if TYPE_CHECKING:
 # In a narrower terminal no table fits, and longer lines are hard to read.
 NARROWEST = 40
 WIDEST = 100
-SERIES_FIELDS = attrgetter(*Series.__slots__)
-ESTIMATE = {"value": pl.Float64, "low": pl.Float64, "high": pl.Float64, "reason": pl.String, "approximate": pl.Boolean}
 
 
-class Report:
+class Report(ReportTables):
     """The verdict on a model, with its evidence. Print it, show it in a notebook, save it, or read its parts.
 
     The tables are Polars data frames that cover every model. Everything else describes the best one.
@@ -59,11 +59,6 @@ class Report:
     def __getstate__(self) -> dict[str, Any]:
         # A pickle is sent on, and a folder's path often holds the user's name.
         return vars(self) | {"_scored_rows": None, "_inputs": replace(self._inputs, paths=())}
-
-    @property
-    def result(self) -> Result:
-        """Everything that the report says, as frozen dataclasses."""
-        return self._result
 
     @property
     def verdict(self) -> Verdict:
@@ -121,124 +116,26 @@ class Report:
         claim_polars()
         return self._ranger(rows, self.model)
 
-    @property
-    def metrics(self) -> pl.DataFrame:
-        """Every score with its 95% interval: one row for each model, part (all, train or test) and metric."""
-        rows = [
-            {"model": name, "part": part, "n": scores.n, "metric": metric, **asdict(estimate)}
-            for name, model in self.result.models.items()
-            for part, scores in model.metrics.items()
-            for metric, estimate in scores.values.items()
-        ]
-        return _frame(rows, {"model": pl.String, "part": pl.String, "n": pl.Int64, "metric": pl.String, **ESTIMATE})
+    def require(self, *requirements: str) -> None:
+        """Raise an `AssertionError` unless each gate holds, as in "rmse<3". With none, test those of `require=`."""
+        __tracebackhide__ = True
+        lines = []
+        for target, own in self.targets.items():
+            gates = [Requirement.parse(text).check(own.result) for text in requirements] or own.result.gates
+            if not gates:
+                raise InputError('There is nothing to require. Give a gate, as in report.require("rmse<3").')
+            named = f"{target}: " if len(self.targets) > 1 else ""
+            lines += [
+                (gate.passed, f"{'passed' if gate.passed else 'FAILED'} {named}{gate.requirement}: {gate.text}")
+                for gate in gates
+            ]
+        if not all(passed for passed, _ in lines):
+            verdict = f"The verdict is {self.verdict.level}. {self.verdict.text}"
+            raise AssertionError("\n".join([*(line for _, line in sorted(lines)), verdict]))
 
-    @property
-    def baselines(self) -> pl.DataFrame:
-        """Guesses that need no model. `gain` is the share of a guess's error, or cost, that the model removes."""
-        rows = [
-            row | row["gain"] | {"value": row["value"], "gain": row["gain"]["value"]} for row in self._each("baselines")
-        ]
-        words = dict.fromkeys(("model", "name", "metric"), pl.String)
-        return _frame(rows, {**words, "n": pl.Int64, **_floats("value model_value gain low high"), "fair": pl.Boolean})
-
-    @property
-    def worst(self) -> pl.DataFrame:
-        """The worst rows. Their shown columns are in the struct `columns`."""
-        rows = self._each("worst")
-        table = _frame(rows, {"model": pl.String, "row": pl.Int64, **_floats("actual predicted error cost")})
-        others = [name for name in ("id", "columns") if any(row[name] not in (None, {}) for row in rows)]
-        return table.with_columns(pl.Series(name, [row[name] for row in rows], strict=False) for name in others)
-
-    @property
-    def segments(self) -> pl.DataFrame:
-        """The scores in each category or band of the `by` columns."""
-        rows = [
-            {"model": name, "column": column, **vars(segment)}
-            for name, model in self.result.models.items()
-            for column, segments in model.segments.items()
-            for segment in segments
-        ]
-        words = dict.fromkeys(("model", "column", "label"), pl.String)
-        return _frame(
-            rows,
-            {
-                **words,
-                "n": pl.Int64,
-                **_floats("bias spread mae rmse mape wape cost total_cost loss value_added actual_to_expected"),
-            },
-        )
-
-    @property
-    def series(self) -> pl.DataFrame:
-        """Every series' scores, with the most avoidable error first for each model."""
-        rows = [(name, *SERIES_FIELDS(each)) for name, model in self.result.models.items() for each in model.series]
-        words = dict.fromkeys(("model", "label", "rule", "cause"), pl.String)
-        kinds = words | {"n": pl.Int64, "sure": pl.Boolean, "intermittent": pl.Boolean}
-        claim_polars()
-        return pl.DataFrame(
-            rows, {name: kinds.get(name, pl.Float64) for name in ("model", *Series.__slots__)}, orient="row"
-        )
-
-    @property
-    def totals(self) -> pl.DataFrame:
-        """The scores of the sums at each `total` level: one row for each model, level and metric."""
-        rows = [
-            {"model": name, "level": level, "n": scores.n, "metric": metric, **asdict(estimate)}
-            for name, model in self.result.models.items()
-            for level, scores in model.totals.items()
-            for metric, estimate in scores.values.items()
-        ]
-        return _frame(rows, {"model": pl.String, "level": pl.String, "n": pl.Int64, "metric": pl.String, **ESTIMATE})
-
-    @property
-    def quantiles(self) -> pl.DataFrame:
-        """The share of actual values at or below each of a model's quantiles, and its pinball loss."""
-        words = dict.fromkeys(("model", "column"), pl.String)
-        return _frame(self._each("quantiles"), {**words, **_floats("level share_below low high pinball")})
-
-    @property
-    def tenths(self) -> pl.DataFrame:
-        """For amounts: actual over expected, and the lift, in each tenth of the predictions."""
-        rows = [row | {"actual_to_expected": row["actual_to_expected"]["value"]} for row in self._each("tenths")]
-        return _frame(
-            rows, {"model": pl.String, "n": pl.Int64, **_floats("low high actual predicted actual_to_expected lift")}
-        )
-
-    @property
-    def drivers(self) -> pl.DataFrame:
-        """For `fit` and `model=`: how much the deciding metric rises when each column is shuffled."""
-        rows = [row | row["importance"] | {"importance": row["importance"]["value"]} for row in self._each("drivers")]
-        words = dict.fromkeys(("model", "column"), pl.String)
-        return _frame(rows, {**words, **_floats("importance low high"), "stands_in_for": pl.List(pl.String)})
-
-    @property
-    def within(self) -> pl.DataFrame:
-        """The share of rows within each tolerance, and the number outside it."""
-        rows = [row | {"tolerance": str(row["tolerance"])} for row in self._each("within")]
-        return _frame(
-            rows, {"model": pl.String, "tolerance": pl.String, **_floats("share low high"), "outside": pl.Int64}
-        )
-
-    @property
-    def ranges(self) -> pl.DataFrame:
-        """Where the actual value is likely to fall, for each prediction given with `at`.
-
-        A weak segment has a row of its own, with a `label`, after the row for all.
-        """
-        rows = [{"model": row["model"], **each} for row in self._each("ranges") for each in (row, *row["segments"])]
-        numbers = _floats("at low high level mape_in_units")
-        return _frame(rows, {"model": pl.String, **numbers, "extrapolated": pl.Boolean, "label": pl.String})
-
-    @property
-    def comparison(self) -> pl.DataFrame:
-        """Each pair of models: `a` minus `b` in the deciding metric, and the winner unless it is too close to call."""
-        rows = [
-            vars(pair) | vars(pair.difference) | {"difference": pair.difference.value}
-            for pair in self.result.comparison
-        ]
-        words = dict.fromkeys(("a", "b", "metric"), pl.String)
-        won = dict.fromkeys(("series_won_by_a", "series_won_by_b"), pl.Int64)
-        return _frame(rows, {**words, **_floats("difference low high"), "winner": pl.String, **won})
+    def flat_metrics(self) -> dict[str, float]:
+        """Give the scores as numbers under plain names, such as `rmse` and `rmse_low`, as MLflow takes them."""
+        return flat_metrics({target: own.result for target, own in self.targets.items()})
 
     @property
     def rows(self) -> pl.DataFrame:
@@ -333,16 +230,3 @@ class Report:
             raise InputError("A loaded or unpickled report holds no rows. Judge the data again to get or save them.")
         claim_polars()
         return self._scored_rows(prefix)
-
-    def _each(self, table: str) -> list[dict[str, Any]]:
-        models = self.result.models.items()
-        return [{"model": name, **asdict(row)} for name, model in models for row in getattr(model, table)]
-
-
-def _floats(names: str) -> dict[str, Any]:
-    return dict.fromkeys(names.split(), pl.Float64)
-
-
-def _frame(rows: Iterable[dict[str, Any]], schema: dict[str, Any]) -> pl.DataFrame:
-    claim_polars()
-    return pl.DataFrame([[row[name] for name in schema] for row in rows], schema, orient="row")

@@ -15,7 +15,7 @@ Product = tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Change:
+class Alteration:
     """One way to fit a model differently."""
 
     terms: tuple[Product, ...] = ()
@@ -83,4 +83,4 @@ class Training:
     # By name: the model, or in cross-validation those of some folds.
     probes: dict[str, list[Probe]] = field(default_factory=dict)
     # Fits the named model again with a change. It holds the whole table, so it must not be stored.
-    refit: Callable[[str, Change], Refit | None] | None = None
+    refit: Callable[[str, Alteration], Refit | None] | None = None

@@ -22,6 +22,7 @@ COMMANDS = ["check", "fit"]
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_a_typed_and_explained_keyword(command):
     function, names = getattr(anygood, command), [option.name for option in options_of(command)]
+    names = ["values", *names] if command == "check" else names
     assert list(inspect.signature(function).parameters) == ["data", *names]
     assert typing.Any not in typing.get_type_hints(function).values()
     assert re.findall(r"^(\w+)\n    \w", function.__doc__, re.MULTILINE) == ["data", *names]

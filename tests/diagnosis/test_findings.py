@@ -16,8 +16,13 @@ def report_of(name, seed=0, rows=500, **more):
 
 
 def test_every_code_has_a_planted_fault():
-    """These three need other kinds of prediction, and have their own simulations."""
-    assert {code for code, _ in FAULTS.values()} == set(RULES) - {"intermittent", "miscalibrated", "wrong_scale"}
+    """These need other kinds of prediction or a reference, and have their own simulations."""
+    assert {code for code, _ in FAULTS.values()} == set(RULES) - {
+        "intermittent",
+        "miscalibrated",
+        "worse",
+        "wrong_scale",
+    }
 
 
 @pytest.mark.parametrize("name", FAULTS)

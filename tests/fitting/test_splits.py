@@ -114,7 +114,7 @@ def test_a_time_series_splitter_follows_the_dates_and_not_the_file(fit, panel):
         ({"gap": 2}, "needs a split by time"),
         ({"gap": 500, "time": ("b",)}, "nothing to train on"),
         ({"cv": 1}, "--cv takes a whole number"),
-        ({"cv": "5"}, "--cv takes a whole number"),
+        ({"cv": 2.5}, "--cv takes a whole number"),
         ({"cv": 5, "test_size": 0.2}, "--test-size has no use"),
         ({"cv": 5, "group": ("kind",)}, "needs 5 groups"),
         ({"cv": selection.RepeatedKFold()}, "more than once"),

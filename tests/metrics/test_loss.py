@@ -43,7 +43,7 @@ def test_a_declared_loss_reaches_scores_segments_baselines_comparison_and_gates(
     monkeypatch.setattr("anygood.tally.choice.named_loss", lambda name, size: Lopsided(0.9))
     (y, p), side = sales(0, 600), np.arange(600) % 2
     models = {"middle": p, "upper": p + 3.5}
-    gates = ["lopsided<0.7", "lopsided<0.1"]
+    gates = ["best.lopsided<0.7", "best.lopsided<0.1"]
     report = anygood.check(actual=y, predicted=models, by=side, time=np.arange(600), require=gates, metric="mae")
     model, (pair,) = model_of(report), report.result.comparison
 

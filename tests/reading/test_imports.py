@@ -3,7 +3,7 @@ from pathlib import Path
 
 import anygood.reading
 
-STEPS = ["formats", "cleaning", "types", "tables", "roles", "inputs"]
+STEPS = ["formats", "cleaning", "types", "tables", "roles", "joining", "opening", "inputs"]
 
 
 def test_each_step_imports_only_those_before_it():

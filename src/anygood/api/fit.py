@@ -29,7 +29,7 @@ def fit(
     seed: int = 42,
     split: Literal["random", "time", "group"] | None = None,
     gap: int = 0,
-    cv: int | Splitter | None = None,
+    cv: int | NameOrValues | Splitter | None = None,
     split_column: NameOrValues | None = None,
     time: NamesOrValues | None = None,
     horizon: int | None = None,
@@ -46,7 +46,7 @@ def fit(
     unit: str | None = None,
     mute: str | Sequence[str] = (),
     metric: str | None = None,
-    baseline: NamesOrValues | None = None,
+    baseline: NamesOrValues | Predictor | None = None,
     cost_over: float | NameOrValues | None = None,
     cost_under: float | NameOrValues | None = None,
     cost_shape: Literal["linear", "quadratic", "percent"] | None = None,
@@ -54,6 +54,7 @@ def fit(
     domain: Literal["finance", "marketing", "manufacturing"] | None = None,
     at: float | Sequence[float] = (),
     require: str | Sequence[str] = (),
+    query: str | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
@@ -65,6 +66,7 @@ def fit(
     ----------
     data
         A path, a glob or folder of parts, a pandas, Polars or Arrow table, or a dict of columns.
+        With `query`, a database's file, URL or open connection.
 
     Examples
     --------

@@ -45,8 +45,14 @@ CHECK = (
     Option(
         "predicted", "COLUMN", "the predictions; several are compared", "Or values, or a dict of them.", repeats=True
     ),
-    Option("model", None, "a fitted model to predict with, or a list or dict of them; it is never refitted"),
-    Option("train", "FILE", "training rows, with or without predictions", "Any table, or just the actual values."),
+    Option("model", None, "a fitted model or a function to predict with, or a list or dict of them; never refitted"),
+    Option(
+        "train", "FILE", "training rows, with or without predictions", "Any table, (X, y), or just the actual values."
+    ),
+    Option("join", "FILE", "a second table, which holds the actual values", "Any table."),
+    Option("on", "KEYS", "the columns that pair its rows, as in store,week or day=date; or row", repeats=True),
+    Option("join_sheet", "NAME", "the sheet of that table"),
+    Option("reference", "FILE", "an earlier report's JSON, or an earlier table, to compare with", "Or a report."),
     Option("cutoff", "COLUMN", "when each forecast was made; recognised under that name", VALUES),
     Option("model_column", "COLUMN", "names the model, where there is one row for each model and case"),
     Option("lower", "COLUMN", "the lower end of the model's own interval", VALUES, repeats=True),
@@ -75,7 +81,13 @@ FIT = (
     Option("seed", "N", "for the split and the models (default 42)", convert=int),
     Option("split", "KIND", "random, time or group (default: by the columns given)"),
     Option("gap", "N", "periods to leave out between training and test", convert=int),
-    Option("cv", "K", "cross-validate in K folds instead of one split", "Or a scikit-learn splitter.", convert=int),
+    Option(
+        "cv",
+        "K",
+        "cross-validate in K folds, or in those that a column gives",
+        "Or each row's fold, or a scikit-learn splitter.",
+        convert=number_or_name,
+    ),
 )
 SHARED = {
     "rows": (
@@ -106,7 +118,11 @@ SHARED = {
     "decisions": (
         Option("metric", "NAME", "the metric that decides, such as mae, wape, mase, poisson or tweedie:1.5"),
         Option(
-            "baseline", "COLUMN", "the predictions in use today, or the forecast before overrides", VALUES, repeats=True
+            "baseline",
+            "COLUMN",
+            "the predictions in use today, or the forecast before overrides",
+            "Or values, or a fitted model.",
+            repeats=True,
         ),
         Option("cost_over", "RATE", "the cost of one unit too high: a number or a column", VALUES),
         Option("cost_under", "RATE", "the cost of one unit too low: a number or a column", VALUES),
@@ -117,6 +133,7 @@ SHARED = {
         Option("require", "GATE", 'a gate to pass, such as "rmse<3" or "verdict>=caution"', repeats=True),
     ),
     "reading": (
+        Option("query", "SQL", "the rows to take, where FILE is a database's file or URL"),
         Option("sheet", "NAME", "the sheet of a workbook, by name or counting from 1"),
         Option("encoding", "NAME", "a text file's encoding, such as cp1252"),
         Option("decimal", "MARK", "point or comma, where the file leaves it open"),

@@ -18,12 +18,13 @@ from anygood.judging.assemble import report_of
 from anygood.judging.tallying import tally_rows
 from anygood.options import Options
 from anygood.reading import Input, MemoryTable, Table, read_predictions
+from anygood.reading.formats.pieces import put_together
 from anygood.reading.tables.undone import UndoneTable
 from anygood.report import Report
 from anygood.roles import ROW, Roles
 from anygood.tally.reducer import A, aligned
 from anygood.tally.screen import TEST, TRAIN
-from anygood.tally.shards import Sharding, put_together
+from anygood.tally.shards import Sharding
 from anygood.training import Training
 
 # So many rows come to the driver, to tell the columns' roles and types.
@@ -149,7 +150,9 @@ def _packed(tally: object) -> pa.RecordBatch:
 
 
 def check_on_spark(data: DataFrame, train: Any, model: Any, options: Options) -> Report:
-    if model is not None or options.columns.model_column is not None:
+    if options.join or options.query:
+        raise InputError("On Spark, join or query the tables there first.")
+    if any(each is not None for each in (model, options.baseline_model, options.columns.model_column)):
         raise InputError("On Spark, give one column of predictions for each model: transform or pivot the table first.")
     if train is not None and not isinstance(train, DataFrame):
         raise InputError("The training rows of a Spark table must be a Spark table too.")

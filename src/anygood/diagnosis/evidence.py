@@ -27,7 +27,7 @@ from anygood.measures.sample import Sample
 from anygood.measures.series import ErrorSeries
 from anygood.metrics.cost import Cost
 from anygood.metrics.loss import Loss
-from anygood.result import Baseline, Fit, Scores, Series
+from anygood.result import Baseline, Change, Fit, Scores, Series
 from anygood.roles import Roles
 from anygood.tally.relations import Relations
 from anygood.training import Training
@@ -70,6 +70,7 @@ class Evidence:
     horizon: int | None
     series: ErrorSeries | None
     by_series: list[Series]
+    change: Change | None
 
     # The rows in memory. `space` holds those that are searched, and their columns.
     test: Sample

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from anygood.measures.intervals import NORMAL_LIMIT
-from anygood.measures.scores import EXACT_TRAINING
+from anygood.measures.scores import NO_ERROR
 from anygood.result import Estimate, Scores
 
 # A ratio of test to training error, either way round, that is large enough to matter.
@@ -64,11 +64,11 @@ def _in_order(train: Estimate, test: Estimate) -> tuple[Estimate, Estimate]:
 
 def _log_ratio(train: Estimate, test: Estimate) -> float:
     assert train.value is not None and test.value is not None  # noqa: PT018
-    return float(np.log(test.value / max(train.value, EXACT_TRAINING * test.value)))
+    return float(np.log(test.value / max(train.value, NO_ERROR * test.value)))
 
 
 def _standard_error(smaller: Estimate, larger: Estimate) -> float:
     """Of the log ratio, from the sides of the two intervals that face each other."""
     assert smaller.high is not None and larger.low and larger.value  # noqa: PT018
     upwards = np.log(smaller.high / smaller.value) if smaller.value else 0
-    return max(float(np.hypot(upwards, np.log(larger.value / larger.low))) / NORMAL_LIMIT, EXACT_TRAINING)
+    return max(float(np.hypot(upwards, np.log(larger.value / larger.low))) / NORMAL_LIMIT, NO_ERROR)

@@ -76,7 +76,9 @@ def skill_of(evidence: Evidence) -> Skill:
     rules = [each for each in evidence.baselines if each.fair and not (signal and each.name == "constant")]
     # A rule that surely wins counts before one that only seems to do better.
     worst = max(standing_against(each).value for each in rules)
-    baseline = toughest([each for each in rules if standing_against(each).value == worst])
+    hardest = [each for each in rules if standing_against(each).value == worst]
+    # Among rules that it fares alike against, the one to speak of is what is in use.
+    baseline = toughest([each for each in hardest if each.name == "current"] or hardest)
     standing = Standing(worst)
     if evidence.exact and standing is Standing.LOSES:
         standing = Standing.UNKNOWN

@@ -18,7 +18,7 @@ from anygood.fitting.splits import Partition
 from anygood.fitting.threads import thread_limit
 from anygood.fitting.trial import Trial
 from anygood.roles import ROW
-from anygood.training import Change, Refit
+from anygood.training import Alteration, Refit
 
 # The training rows of one refit, over all its folds. Past this it takes a sample, and so understates its gain.
 MAX_ROWS = 200_000
@@ -44,7 +44,7 @@ class Refitter:
     one_set: bool
     _done: dict[Learner, Floats | None] = field(default_factory=dict, init=False)
 
-    def __call__(self, name: str, change: Change) -> Refit | None:
+    def __call__(self, name: str, change: Alteration) -> Refit | None:
         """Give None where the change is none, cannot be made or asked for, or is over the budget."""
         own = self.learners[name]
         changed = self._changed(name, change)
@@ -58,7 +58,7 @@ class Refitter:
             return None
         return Refit(rows=self.plan.train.source.frame[ROW].to_numpy(), predicted=predicted, flags=flags)
 
-    def _changed(self, name: str, change: Change) -> Learner | None:
+    def _changed(self, name: str, change: Alteration) -> Learner | None:
         own = self.learners[name]
         if change.better_rung:
             return self._as_asked_for(rung) if (rung := self.better_rungs.get(name)) else None

@@ -7,7 +7,17 @@ import numpy as np
 
 from anygood.errors import InputError
 from anygood.fitting.cases import Cases, joined
-from anygood.fitting.splits import MAX_FOLDS, Partition, Scheme, hold_out, k_folds, scheme_of, splitter_folds, units
+from anygood.fitting.splits import (
+    MAX_FOLDS,
+    Partition,
+    Scheme,
+    column_folds,
+    hold_out,
+    k_folds,
+    scheme_of,
+    splitter_folds,
+    units,
+)
 from anygood.formatting import cell, count, listing
 from anygood.options import finite, one_of, whole
 from anygood.roles import SPLIT, Roles
@@ -75,8 +85,12 @@ def plan_split(everything: Cases, *, test_size: Any, seed: Any, split: Any, gap:
     if cv is None:
         return _split_once(cases, request) if request.test_size else _unsplit(cases, request)
     request.refuse("--cv sets the test rows", "--test-size")
-    if hasattr(cv, "split") and not isinstance(cv, str):
-        return _by_splitter(cases, request, cv)
+    if isinstance(cv, str):
+        request.refuse(f"The column {cv!r} sets the test rows", "--split", "--gap")
+        return _given_folds(cases, request, column_folds(cases, cv), f"the column {cv}")
+    if hasattr(cv, "split"):
+        request.refuse("The splitter sets the test rows", "--split", "--gap")
+        return _given_folds(cases, request, splitter_folds(cases, cv), type(cv).__name__)
     return _in_folds(cases, request, cv)
 
 
@@ -107,11 +121,9 @@ def _unsplit(cases: Cases, request: SplitRequest) -> SplitPlan:
     return SplitPlan(kind="none", scheme=request.scheme, seed=request.seed, train=cases, note=note)
 
 
-def _by_splitter(cases: Cases, request: SplitRequest, splitter: Any) -> SplitPlan:
-    request.refuse("The splitter sets the test rows", "--split", "--gap")
-    folds = splitter_folds(cases, splitter)
+def _given_folds(cases: Cases, request: SplitRequest, folds: list[Partition], source: str) -> SplitPlan:
     scheme = scheme_of(folds)
-    note = f"Cross-validated in {count(len(folds), 'fold')} of {type(splitter).__name__}."
+    note = f"Cross-validated in {count(len(folds), 'fold')} of {source}."
     return SplitPlan(kind=scheme, scheme=scheme, seed=request.seed, train=cases, folds=folds, note=note)
 
 

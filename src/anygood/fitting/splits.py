@@ -98,6 +98,17 @@ def splitter_folds(cases: Cases, splitter: Any) -> list[Partition]:
     return folds
 
 
+def column_folds(cases: Cases, name: str) -> list[Partition]:
+    """Hold out each label of a column in turn. A blank, or scikit-learn's −1, is never held out."""
+    labels = cases.source.frame[name].gather(cases.rows)
+    tested = [label for label in labels.drop_nulls().unique().sort() if label != -1]
+    if len(tested) > MAX_FOLDS:
+        raise InputError(f"The column {name!r} has {len(tested):,} labels, and --cv takes up to {MAX_FOLDS} folds.")
+    folds = [Partition(cases[~held], cases[held]) for held in (labels.eq_missing(each).to_numpy() for each in tested)]
+    _check_folds(folds, f"The column {name!r}")
+    return folds
+
+
 def _without_shared_period(fold: Partition) -> Partition:
     """A splitter counts rows, and so may cut through a period."""
     periods = fold.train.source.periods

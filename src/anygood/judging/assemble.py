@@ -10,6 +10,7 @@ from anygood.judging.about import Origin
 from anygood.judging.judge import judge, samples_of
 from anygood.judging.new_rows import ranger
 from anygood.judging.personal import personal_columns, roles_without, with_numbered_labels
+from anygood.judging.reference import read_reference
 from anygood.judging.scored_rows import ranges_of, scored_rows
 from anygood.measures.sample import Sample
 from anygood.options import Options
@@ -27,7 +28,8 @@ def report_of(
     personal = personal_columns(test.rows, test.roles, options.columns)
     test, train = _without_people(tally, test, train, personal)
     origin = replace(origin, personal=tuple(personal))
-    result = with_figures(judge(tally, test, train, options, training, origin), test, train)
+    reference = read_reference(options, tally.plan, test.rows.columns)
+    result = with_figures(judge(tally, test, train, options, training, origin, reference), test, train)
 
     def rows(prefix: str) -> Iterator[pl.DataFrame]:
         return scored_rows(batches(), result, test, training, prefix)
@@ -35,7 +37,7 @@ def report_of(
     margin, ranged = result.models[result.best].margin, None
     if result.best in training.models and margin.typical:
         ranged = ranger(ranges_of(test, result.best, margin), test.rows.schema, options)
-    inputs = ProtectedFiles.behind(origin.sources)
+    inputs = ProtectedFiles.behind([*origin.sources, options.given.get("reference")])
     return Report(result, models=training.models, inputs=inputs, scored_rows=rows, ranger=ranged)
 
 

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterator
 
+from anygood.diagnosis.change import Reference, change_since
 from anygood.diagnosis.contest.arena import Arena
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.gap import MATERIAL_GAP
+from anygood.diagnosis.mix import Period
 from anygood.diagnosis.patterns.search_space import SearchSpace
 from anygood.formatting import Unit
 from anygood.judging.forecasts import AllSeries
@@ -32,7 +34,13 @@ ROUNDING_OF_SIZE = 1e-14
 
 
 def gather(
-    tally: Tally, series: AllSeries, space: SearchSpace, train: Sample | None, training: Training, unit: Unit
+    tally: Tally,
+    series: AllSeries,
+    space: SearchSpace,
+    train: Sample | None,
+    training: Training,
+    unit: Unit,
+    reference: Reference | None,
 ) -> Iterator[Evidence]:
     """`space` holds the judged rows alone."""
     plan, history, test = tally.plan, tally.plan.history, space.test
@@ -69,6 +77,7 @@ def gather(
             horizon=horizon,
             series=errors,
             by_series=series.of_model(model, rules, errors),
+            change=change_since(reference, Period(test, model), scores, space.answers) if reference else None,
             test=test,
             train=train,
             arena=arena,

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from anygood import __version__
+from anygood.diagnosis.change import Reference
 from anygood.diagnosis.checks import diagnose
 from anygood.diagnosis.drivers import drivers
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES, unpredicted
 from anygood.diagnosis.patterns.search_space import SearchSpace
+from anygood.diagnosis.setbacks import setbacks
 from anygood.errors import InputError
 from anygood.formatting import Unit, listing, percent
 from anygood.judging.about import Origin, describe, row_counts
@@ -69,7 +71,13 @@ def _why_empty(tally: Tally) -> str:
 
 
 def judge(
-    tally: Tally, test: Sample, train: Sample | None, options: Options, training: Training, origin: Origin
+    tally: Tally,
+    test: Sample,
+    train: Sample | None,
+    options: Options,
+    training: Training,
+    origin: Origin,
+    reference: Reference | None,
 ) -> Result:
     plan, space, series = tally.plan, SearchSpace(test, None, known=bool(training.fits)), AllSeries(tally)
     models = {}
@@ -78,7 +86,7 @@ def judge(
         levels = [LevelScores.of(each, each.table(tally.totals[each.name]), plan) for each in plan.levels]
         by_series = series.losses()
         won = series_won(by_series) if by_series else {}
-        for evidence in gather(tally, series, space, train, training, Unit(options.unit)):
+        for evidence in gather(tally, series, space, train, training, Unit(options.unit), reference):
             show(f"Judging {(name := evidence.model)}")
             totals = {each.level.name: each.scores[name] for each in levels}
             models[name] = replace(
@@ -90,23 +98,40 @@ def judge(
     decision = decide(plan, scores, differences, training.best, options.domain, Unit(options.currency), counted)
     decision = _owning_up(decision, models)
     best = training.best or decision.ranking[0]
-    verdict = models[best].verdict
-    gates = [Requirement.parse(text).check(scores[best], verdict) for text in options.require]
-    # A gate on the verdict itself adds nothing to the verdict's text.
-    if failed := [gate.requirement for gate in gates if not gate.passed and not isinstance(gate.value, str)]:
-        verdict = replace(verdict, text=f"{verdict.text} It fails the requirement {listing(failed)}.")
-    return Result(
-        verdict=verdict,
+    result = Result(
+        verdict=models[best].verdict,
         about=describe(tally, space, options, training, origin),
         rows=row_counts(tally, training, origin),
         best=best,
         models=models,
         comparison=differences,
         decision=decision,
-        gates=gates,
+        gates=[],
         version=__version__,
         options=recorded(options, test.rows.columns),
         levels=[each.decision(plan, best, scores) for each in levels],
+        change=models[best].change,
+    )
+    return _gated(result, [Requirement.parse(text) for text in options.require])
+
+
+def _gated(result: Result, requirements: list[Requirement]) -> Result:
+    """Add the gates, and have the verdict say which models fail them."""
+    failed: dict[str, list[str]] = {}
+    for each in requirements:
+        for name in each.candidates(result):
+            # The verdict already says its own level.
+            said = each.name == "verdict" and name == result.best
+            if not (said or each.check_model(result.models[name]).passed):
+                failed.setdefault(name, []).append(each.text)
+    text = result.verdict.text
+    if own := failed.pop(result.best, None):
+        text += f" It fails the requirement {listing(own)}."
+    if failed:
+        broken = listing(dict.fromkeys(each for texts in failed.values() for each in texts))
+        text += f" Of the other models, {listing(failed)} {'fail' if len(failed) > 1 else 'fails'} {broken}."
+    return replace(
+        result, verdict=replace(result.verdict, text=text), gates=[each.check(result) for each in requirements]
     )
 
 
@@ -190,5 +215,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
         quantiles=quantile_scores(plan, name, sums),
         tenths=tenths(evidence.test, name) if amounts else [],
         value_added=value_added(plan, sums, series),
+        change=evidence.change,
+        setbacks=setbacks(evidence),
     )
     return replace(model, summary=list(summarise(model, evidence, options)))

@@ -8,10 +8,11 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from anygood.errors import without_passwords
 from anygood.options import Columns, Options
 from anygood.reading.names import matches
 
-TABLES = ("data", "train")
+TABLES = ("data", "train", "join", "reference")
 COLUMNS = {"target", *(part.name for part in fields(Columns))}
 VALUES = "(values)"
 
@@ -27,6 +28,12 @@ def _is_empty(value: Any) -> bool:
 
 
 def _recorded(name: str, value: Any, columns: Sequence[str]) -> Any:
+    if name in TABLES and isinstance(value, str) and "://" in value:
+        return "(database)"
+    if name == "query":
+        return without_passwords(value)
+    if name == "cv" and hasattr(value, "__len__") and not isinstance(value, str):
+        return VALUES
     if name in TABLES:
         # A folder's path often holds the user's name.
         return Path(value).name if isinstance(value, str | os.PathLike) else VALUES

@@ -9,19 +9,17 @@ from anygood.judging.about import Origin
 from anygood.judging.assemble import report_of
 from anygood.judging.personal import personal_columns, roles_without
 from anygood.judging.shown import check_show
-from anygood.judging.tallying import tally_rows
+from anygood.judging.tallying import tally_tables
 from anygood.options import Options
 from anygood.reading import Input, Table, read_predictions, read_training
 from anygood.report import Report
-from anygood.roles import ORDER, Roles
-from anygood.tally.reducer import LocalReducer
 from anygood.training import Training
 
 
 def judge_predictions(data: Any, train: Any, model: Any, options: Options) -> Report:
     given = read_predictions(data, options, train, model_given=model is not None)
     check_show(options, given.table.head.columns)
-    if model is None:
+    if model is None and options.baseline_model is None:
         return _report(given, options, Training(), (data, train))
     from anygood.judging.predict import with_fitted
 
@@ -46,18 +44,8 @@ def judge_trained(data: Any, options: Options, how: dict[str, Any], origin: Orig
 def _report(
     given: Input, options: Options, training: Training, sources: tuple[Any, ...], origin: Origin | None = None
 ) -> Report:
-    given = given.in_original_units(options.undo)
-    roles = _in_order(given.roles, options)
-    if given.train is not None:
-        roles = replace(roles, split=True)
-    table, train = given.table, given.train
-    # The plan rests on the columns' types, so it is made again if a late cell corrects them.
-    while True:
-        reducer = LocalReducer(roles=roles, table=table, train=train)
-        tally = tally_rows(reducer, roles, options)
-        table, train = reducer.table, reducer.train
-        if not reducer.retyped:
-            return report_of(tally, options, training, origin or _origin(table, train, sources), table.batches)
+    tally, read = tally_tables(given, options)
+    return report_of(tally, options, training, origin or _origin(read.table, read.train, sources), read.table.batches)
 
 
 def _origin(judged: Table, train: Table | None, sources: tuple[Any, ...]) -> Origin:
@@ -68,12 +56,3 @@ def _origin(judged: Table, train: Table | None, sources: tuple[Any, ...]) -> Ori
         notes=tuple(note for table in tables for note in table.notes),
         dropped=sum((Counter(table.dropped) for table in tables), Counter()),
     )
-
-
-def _in_order(roles: Roles, options: Options) -> Roles:
-    """Let the order of the rows stand for time, where a season or a horizon comes without a time column."""
-    if roles.time or not (options.season or options.horizon):
-        return roles
-    if roles.group:
-        raise InputError("--season and --horizon need --time when there are several series.")
-    return replace(roles, time=(ORDER,))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from anygood.diagnosis.evidence import Evidence
-from anygood.formatting import Unit, listing, near, percent
+from anygood.formatting import Unit, count, listing, near, percent
 from anygood.judging.forecasts import fix_first
 from anygood.judging.margin_sentences import at_prediction, in_general
 from anygood.options import Options
@@ -37,11 +37,15 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
         yield skill.text
         if skill.answer == "yes" and _gains_by_level_alone(model):
             yield "Its gain is all in the overall level: it explains none of the differences between these rows."
+        if evidence.roles.current:
+            yield from _setbacks(model, evidence)
         if model.value_added:
             yield model.value_added.text
         if first := fix_first(model.series, model.baselines, Unit(options.currency)):
             yield first
         yield from in_general(model.margin, evidence.unit)
+    if model.change and not any(each.code == "worse" and each.severity != "info" for each in model.findings):
+        yield model.change.text
     yield from (each.text for each in model.own_intervals if each.level and each.coverage.excludes(each.level))
     if options.at and model.margin.reason:
         yield model.margin.reason
@@ -53,6 +57,18 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
         yield model.fix.text
     if model.gap and model.gap.value is not None and not evidence.exact:
         yield _train_and_test(model, model.gap.value, evidence.unit)
+
+
+def _setbacks(model: ModelResult, evidence: Evidence) -> Iterator[str]:
+    places = [
+        f"where {each.label} ({percent(-(each.gain.value or 0))} more {evidence.loss.metric.in_sentence}, "
+        f"on {count(each.n, 'row')})"
+        for each in model.setbacks
+    ]
+    if places:
+        yield f"It is worse than {evidence.roles.current} {listing(places)}."
+    elif evidence.space.columns and not evidence.why_no_search:
+        yield f"No single segment is clearly worse than with {evidence.roles.current}."
 
 
 def _gains_by_level_alone(model: ModelResult) -> bool:

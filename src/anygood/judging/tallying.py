@@ -6,13 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from anygood.diagnosis.relations import find_relations
+from anygood.errors import InputError
 from anygood.measures.sample import Sample
 from anygood.options import Options
-from anygood.roles import Roles
+from anygood.reading import Input
+from anygood.roles import ORDER, Roles
 from anygood.tally.first_pass import needed_columns, scored_columns
 from anygood.tally.plan import Plan
 from anygood.tally.planning import make_plan
-from anygood.tally.reducer import Reducer
+from anygood.tally.reducer import LocalReducer, Reducer
 from anygood.tally.screen import TEST
 from anygood.tally.series_sizes import MOST_SERIES, ROWS
 from anygood.tally.shards import Sharding
@@ -22,6 +24,30 @@ from anygood.tally.whole_series import WholeSeries
 # A shard is held in memory with its history. It has about so many rows, but no series can be parted.
 SHARD_ROWS = 500_000
 LONGEST_SERIES = 1_500_000
+
+
+def tally_tables(given: Input, options: Options) -> tuple[Tally, Input]:
+    """Tally in this process. Also give the tables with all that reading them met."""
+    given = given.in_original_units(options.undo)
+    roles = _in_order(given.roles, options)
+    if given.train is not None:
+        roles = replace(roles, split=True)
+    # The plan rests on the columns' types, so it is made again if a late cell corrects them.
+    while True:
+        reducer = LocalReducer(roles=roles, table=given.table, train=given.train)
+        tally = tally_rows(reducer, roles, options)
+        given = Input(reducer.table, roles, reducer.train)
+        if not reducer.retyped:
+            return tally, given
+
+
+def _in_order(roles: Roles, options: Options) -> Roles:
+    """Let the order of the rows stand for time, where a season or a horizon comes without a time column."""
+    if roles.time or not (options.season or options.horizon):
+        return roles
+    if roles.group:
+        raise InputError("--season and --horizon need --time when there are several series.")
+    return replace(roles, time=(ORDER,))
 
 
 def tally_rows(reducer: Reducer, roles: Roles, options: Options) -> Tally:

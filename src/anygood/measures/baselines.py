@@ -39,12 +39,13 @@ class BlockLosses:
     ours: Array
 
 
-def saving(blocks: Blocks, loss: Loss, before: Array, after: Array, weight: Array) -> Estimate:
+def saving(blocks: Blocks, loss: Loss, before: Array, after: Array, weight: Array, comparisons: int = 1) -> Estimate:
     """Give the share by which a score falls, from each block's sums of its loss and of the weights."""
     return blocks.estimate(
         lambda s: 1 - loss.from_mean(s["after"] / s.weight) / loss.from_mean(s["before"] / s.weight),
         Sums({"before": before, "after": after, WEIGHT: weight}),
         "log complement",
+        comparisons,
     )
 
 

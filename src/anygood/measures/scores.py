@@ -26,8 +26,8 @@ NEAR_ZERO = 0.1
 DISTORTED = 0.5
 # Where all misses are equal, their mean may lie this share below them through rounding.
 MEAN_ROUNDING = 1e-12
-# A training error under this share of the test error is rounding.
-EXACT_TRAINING = 1e-9
+# An error under this share of another is rounding.
+NO_ERROR = 1e-9
 
 
 def score_part(model: str, sums: Sums, sample: Sample, largest_miss: float) -> Scores:
@@ -88,16 +88,20 @@ def _near_zero(sample: Sample, pairs: Pairs) -> str | None:
     return None
 
 
-def train_test_gap(train: Estimate, test: Estimate) -> Estimate:
-    """Give test over training error, less 1. The two sides are separate rows, so their half-widths add in squares."""
-    if not train.value or test.value is None or train.value < EXACT_TRAINING * test.value:
-        return Estimate(None, reason="The training error is zero, or all but.")
-    ratio = test.value / train.value
-    if not (train.low and train.high and test.low and test.high):
-        return Estimate(ratio - 1, reason=test.reason or train.reason)
-    below = np.hypot(np.log(test.value / test.low), np.log(train.high / train.value))
-    above = np.hypot(np.log(test.high / test.value), np.log(train.value / train.low))
+def relative_change(before: Estimate, after: Estimate, why_none: str) -> Estimate:
+    """Give one error over another, less 1. The two sides are separate rows, so their half-widths add in squares."""
+    if not before.value or after.value is None or before.value < NO_ERROR * after.value:
+        return Estimate(None, reason=why_none)
+    ratio = after.value / before.value
+    if not (before.low and before.high and after.low and after.high):
+        return Estimate(ratio - 1, reason=after.reason or before.reason)
+    below = np.hypot(np.log(after.value / after.low), np.log(before.high / before.value))
+    above = np.hypot(np.log(after.high / after.value), np.log(before.value / before.low))
     return Estimate(ratio - 1, float(ratio * np.exp(-below) - 1), float(ratio * np.exp(above) - 1))
+
+
+def train_test_gap(train: Estimate, test: Estimate) -> Estimate:
+    return relative_change(train, test, "The training error is zero, or all but.")
 
 
 def shares_within(plan: Plan, sums: Sums) -> list[Within]:

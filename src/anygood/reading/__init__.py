@@ -1,7 +1,7 @@
 """Files and frames become a typed table with column roles.
 
-Each step imports only those before it: `formats`, `cleaning`, `types`, `tables`, `roles`. `inputs` runs them in order.
-The other modules here are shared by the steps.
+Each step imports only those before it: `formats`, `cleaning`, `types`, `tables`, `roles`, `joining`.
+`opening` and `inputs` run them in order. The other modules here are shared by the steps.
 """
 
 from anygood.reading.inputs import Input, read_frame, read_predictions, read_training

@@ -1,6 +1,7 @@
 """Tables and arrays of any library become Polars frames and series."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,11 @@ def is_table(data: Any) -> bool:
     if isinstance(data, list | tuple):
         return bool(data) and isinstance(data[0], Mapping)
     return isinstance(data, Mapping | pl.LazyFrame) or any(hasattr(data, part) for part in ("columns", "schema"))
+
+
+def is_pair(data: Any) -> bool:
+    """Recognise `(X, y)`: a table or a two-dimensional array, and its actual values."""
+    return isinstance(data, tuple) and len(data) == 2 and (is_table(data[0]) or len(_shape(data[0])) == 2)
 
 
 def frame_of(data: Any) -> pl.DataFrame:
@@ -112,6 +118,10 @@ def _from_objects(values: list[Any], name: str) -> pl.Series:
     if any(issubclass(kind, np.generic | np.ndarray) for kind in kinds):
         values = [value.tolist() if isinstance(value, np.generic | np.ndarray) else value for value in values]
         kinds = set(map(type, values)) - {type(None)}
+    if kinds == {Decimal}:
+        # No one decimal type need hold them all, or their NaN. Whole ones may be keys, and stay exact.
+        whole = all(each.is_finite() and each == int(each) for each in values if each is not None)
+        return _from_objects([None if each is None else (int if whole else float)(each) for each in values], name)
     try:
         if kinds == {int, float}:
             return pl.Series(name, values, pl.Float64)

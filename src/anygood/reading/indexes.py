@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from anygood.errors import InputError
-from anygood.reading.names import INDEX
+from anygood.reading.names import INDEX, tidy
 
 _WAY_OUT = "Align them with .reindex(), or pass .to_numpy() to pair by position."
 
@@ -92,6 +92,19 @@ def dated_level(data: Any) -> tuple[str, Any] | None:
         for name, level in telling_levels(values.index):
             if level.index.inferred_type in ("datetime64", "datetime", "date", "period"):
                 return name, level
+    return None
+
+
+def row_labels(data: Any, arrays: Mapping[str, Any]) -> tuple[str, Any] | None:
+    """Find an index that names each row: one that holds no dates, and is more than the rows' positions."""
+    for values in filter(is_pandas, [*(data.values() if isinstance(data, Mapping) else [data]), *arrays.values()]):
+        index = values.index
+        if index.nlevels > 1 or not index.is_unique or dated_level(values) or index.dtype.kind == "f":
+            continue
+        if index.name is None and INDEX in getattr(values, "columns", ()):
+            continue
+        if index.name is not None or not _is_whole(index) or (index != np.arange(len(index))).any():
+            return INDEX if index.name is None else tidy(flat_name(index.name)), index.to_series()
     return None
 
 

@@ -10,15 +10,15 @@ from anygood.errors import InputError
 from anygood.formatting import listing
 from anygood.metrics.undo import Undo
 from anygood.options import Columns, Options, Spelling, each
-from anygood.reading.formats.files import file_table
 from anygood.reading.formats.in_python import frame_table
 from anygood.reading.formats.paths import is_file
 from anygood.reading.formats.workbook import Sheets
-from anygood.reading.frames import check_pairing, frame_of, is_table, series_of
-from anygood.reading.indexes import check_indexes, dated_level
+from anygood.reading.frames import check_pairing, frame_of, is_pair, is_table, series_of
+from anygood.reading.indexes import check_indexes, dated_level, row_labels
 from anygood.reading.names import MOST_LISTED, distinct, find_column, matches, tidy
+from anygood.reading.opening import main_table, opened, raw_table
 from anygood.reading.raw import RawTable
-from anygood.reading.roles.assign import assign_roles, require
+from anygood.reading.roles.assign import FromIndex, assign_roles, require
 from anygood.reading.roles.given import one_column
 from anygood.reading.roles.long import widen
 from anygood.reading.roles.long_quantiles import level_column, widen_quantiles
@@ -29,7 +29,7 @@ from anygood.reading.tables.streamed import StreamedTable, open_table
 from anygood.reading.tables.table import Table
 from anygood.reading.tables.undone import undone
 from anygood.reading.types.evidence import Want
-from anygood.reading.vocabulary import says_role
+from anygood.reading.vocabulary import says_predicted, says_role
 from anygood.roles import ROW, Roles
 
 
@@ -48,9 +48,9 @@ class Input:
 
 def read_predictions(data: Any, options: Options, train: Any = None, *, model_given: bool = False) -> Input:
     """Read what `check` judges. With `model_given`, a fitted model will supply the predictions."""
-    table, given, dated_index = _open(data, options)
+    table, given, index = _open(data, options)
     table, roles = assign_roles(
-        table, given, predictions=not model_given, fitting=False, dated_index=dated_index, others=options.others
+        table, given, predictions=not model_given, fitting=False, index=index, others=options.others
     )
     trained = None if train is None else _read_train(train, table, roles, options)
     names = table.raw.names
@@ -83,10 +83,8 @@ def _present(roles: Roles, names: Sequence[str]) -> Roles:
 
 def read_training(data: Any, options: Options) -> Input:
     """Read what `fit` learns from. The target is `options.columns.actual`."""
-    table, given, dated_index = _open(data, options)
-    return Input(
-        *assign_roles(table, given, predictions=False, fitting=True, dated_index=dated_index, others=options.others)
-    )
+    table, given, index = _open(data, options)
+    return Input(*assign_roles(table, given, predictions=False, fitting=True, index=index, others=options.others))
 
 
 def read_frame(
@@ -94,19 +92,8 @@ def read_frame(
 ) -> pl.DataFrame:
     """Read any table as one typed frame. Columns that `like` also has are spelled and typed as there."""
     spelling = spelling or Spelling()
-    raw = _raw_table(data, Sheets(spelling.sheet, lambda _: True), spelling)
+    raw = raw_table(data, Sheets(spelling.sheet, lambda _: True), spelling)
     return _like(raw, spelling, like or {}).whole().drop(ROW)
-
-
-def _raw_table(data: Any, sheets: Sheets, spelling: Spelling) -> RawTable:
-    return file_table(data, sheets, spelling.encoding) if is_file(data) else frame_table(data)
-
-
-def _opened(data: Any, sheets: Sheets, options: Options) -> RawTable:
-    if id(data) not in options.opened:
-        options.opened[id(data)] = _raw_table(data, sheets, options.spelling)
-    raw: RawTable = options.opened[id(data)]
-    return raw
 
 
 def column_names(data: Any, options: Options) -> list[str]:
@@ -118,37 +105,56 @@ def column_names(data: Any, options: Options) -> list[str]:
     def suits(names: Sequence[str]) -> bool:
         return any(matches(name, names) for name in (first, first.partition(",")[0]))
 
-    return list(_opened(data, Sheets(options.spelling.sheet, suits), options).names)
+    return list(main_table(data, Sheets(options.spelling.sheet, suits), options).names)
 
 
-def _open(data: Any, options: Options) -> tuple[StreamedTable, Columns, str | None]:
-    """Open the table, with any arrays as further columns. Also name each role, and any pandas index of dates."""
+def _open(data: Any, options: Options) -> tuple[StreamedTable, Columns, FromIndex]:
+    """Open the table, with any arrays as further columns. Also name each role, and what a pandas index holds."""
     named = [value for value in (options.columns.actual, options.columns.predicted) if isinstance(value, str)]
 
     def suits(names: Sequence[str]) -> bool:
+        if options.join:
+            return any(map(says_predicted, names)) or any(matches(name, names) for name in named[1:])
         return all(matches(name, names) for name in named) if named else any(map(says_role, names))
 
-    raw = None if data is None else _opened(data, Sheets(options.spelling.sheet, suits), options)
+    raw = None if data is None else main_table(data, Sheets(options.spelling.sheet, suits), options)
     given, arrays = named_values(options.columns, raw.names if raw else [])
-    dates, dropped = dated_level(data), None
+    dates, index = dated_level(data), None
     if raw is None:
+        if options.join or options.query:
+            raise InputError("join= and query= need a table or a database as the first argument.")
         if not arrays or named:
             raise InputError("There is no table. Pass one first, or pass the values: actual=y, predicted=p.")
         raw, dates = frame_table(arrays), dated_level(arrays)
     elif arrays:
         check_pairing(arrays)
         check_indexes((dict(data) if isinstance(data, Mapping) else {"the table": data}) | arrays)
-        raw, dropped = _beside(raw, frame_of(arrays)[:, : len(arrays)], options.spelling)
+        raw = _beside(raw, frame_of(arrays)[:, : len(arrays)], options.spelling)
+    # In long format the rows of a case are yet to be paired, and a label of each row would part them.
+    if (
+        given.id is None
+        and given.model_column is None
+        and (labels := row_labels(arrays if data is None else data, arrays))
+    ):
+        raw, index = _with_labels(raw, *labels, options.spelling)
     table = open_table(raw, options.spelling)
     in_users_memory = bool(arrays) or not (is_file(data) or raw.columnar)
-    table = replace(table, checksums=Checksums.of(raw) if in_users_memory else None, dropped_earlier=dropped or {})
-    return table, given, tidy(dates[0]) if dates else None
+    table = replace(table, checksums=Checksums.of(raw) if in_users_memory else None)
+    return table, given, FromIndex(time=tidy(dates[0]) if dates else None, id=index)
 
 
-def _beside(raw: RawTable, arrays: pl.DataFrame, spelling: Spelling) -> tuple[RawTable, Mapping[str, int]]:
-    """Put arrays beside a table's rows, which are read into memory too. Also count the rows that reading left out."""
-    notes, paths = raw.notes, raw.paths
-    dropped: Mapping[str, int] = {}
+def _with_labels(raw: RawTable, name: str, labels: Any, spelling: Spelling) -> tuple[RawTable, str | None]:
+    """Give the name of the column that holds a pandas index, which is added if the table lacks it."""
+    if name in raw.names:
+        return raw, name
+    column = series_of(labels, name).to_frame()
+    rows = sum(block.frame.height for block in raw.blocks(raw.names[:1], {}))
+    return (_beside(raw, column, spelling), name) if rows == column.height else (raw, None)
+
+
+def _beside(raw: RawTable, arrays: pl.DataFrame, spelling: Spelling) -> RawTable:
+    """Put arrays beside a table's rows, which are read into memory too."""
+    notes, paths, dropped = raw.notes, raw.paths, raw.dropped
     if raw.typed:
         frame = pl.concat((block.frame for block in raw.blocks(raw.names, {})), how="vertical_relaxed")
     else:
@@ -159,12 +165,19 @@ def _beside(raw: RawTable, arrays: pl.DataFrame, spelling: Spelling) -> tuple[Ra
             f"The table has shape {frame.shape} and {listing(arrays.columns)} has shape ({arrays.height},). "
             "Give one value for each row."
         )
-    return replace(frame_table(frame.hstack(arrays)), name=raw.name, notes=notes, paths=paths), dropped
+    return replace(frame_table(frame.hstack(arrays)), name=raw.name, notes=notes, paths=paths, dropped=dropped)
 
 
 def _read_train(train: Any, table: StreamedTable, roles: Roles, options: Options) -> Table:
-    if is_file(train) or is_table(train):
-        raw = _opened(train, Sheets(None, lambda names: bool(matches(roles.actual, names))), options)
+    if is_pair(train):
+        rows, actual = train
+        check_indexes({"the training rows": rows, "their actual values": actual})
+        check_pairing({"train": actual})
+        raw = opened(rows, Sheets(None, lambda _: True), options)
+        if roles.actual not in raw.names:
+            raw = _beside(raw, series_of(actual, roles.actual).to_frame(), options.spelling)
+    elif is_file(train) or is_table(train):
+        raw = opened(train, Sheets(None, lambda names: bool(matches(roles.actual, names))), options)
     else:
         check_pairing({"train": train})
         raw = frame_table(series_of(train, roles.actual).to_frame())

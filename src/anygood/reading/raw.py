@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
 from typing import TypeVar
@@ -65,6 +65,8 @@ class RawTable:
     columnar: bool = False
     # A spreadsheet's errors arrive as blanks.
     hides_errors: bool = False
+    # How many rows were left out of the table that it was made from, by reason.
+    dropped: Mapping[str, int] = field(default_factory=dict)
 
     def renamed(self, new: Mapping[str, str]) -> "RawTable":
         if not new:
@@ -122,6 +124,6 @@ def check_width(width: int, name: str) -> None:
         )
 
 
-def first_line(error: BaseException) -> str:
+def first_line(error: BaseException, most: int = _LONGEST_GIST) -> str:
     """Give the gist of a library's error."""
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:_LONGEST_GIST].rstrip(".")
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:most].rstrip(".")

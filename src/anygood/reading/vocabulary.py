@@ -15,7 +15,11 @@ PREDICTED |= {"预测值", "預測值", "予測値"}
 
 
 def says_role(name: str) -> bool:
-    return says_actual(name) or not PREDICTED.isdisjoint(words(name))
+    return says_actual(name) or says_predicted(name)
+
+
+def says_predicted(name: str) -> bool:
+    return not PREDICTED.isdisjoint(words(name))
 
 
 def says_actual(name: str) -> bool:

@@ -47,7 +47,8 @@ def compose(result: Result, brief: bool = False) -> Document:
     first = [flag for flag in flags if flag.kind in ("serious", "warning")][:FIRST_FINDINGS]
     first += [flag for flag in flags if flag.kind == "trait"][:FIRST_FINDINGS]
     gates = [Flag("passed" if gate.passed else "failed", f"{gate.requirement}: {gate.text}") for gate in result.gates]
-    sections = [Section("Also found", [flag for flag in flags if flag not in first]), *outline.sections()]
+    rest: list[Element] = [flag for flag in flags if flag not in first and flag.text not in outline.summary]
+    sections = [Section("Also found", rest), *outline.sections()]
     subject = result.about.subject
     if outline.compares:
         subject += f", model {result.best}"

@@ -59,6 +59,9 @@ def _files_of(source: Any) -> Iterator[Any]:
     """Yield paths and open files."""
     if isinstance(source, str) and source == "-":
         yield from _files_of(sys.stdin)
+    elif isinstance(source, str) and "://" in source:
+        # An address may hold a password, and only that of a database in a file names one.
+        yield from map(real_path, re.findall(r"^\w+:///(.*)", source))
     elif isinstance(source, str | os.PathLike):
         yield real_path(source)
     elif isinstance(source, pl.LazyFrame):

@@ -28,11 +28,13 @@ from anygood.result.model import (
     Within,
 )
 from anygood.result.overall import About, Decision, Difference, Excluded, Gate, OtherPick, Result, Rows
+from anygood.result.release import Change, Setback
 
 __all__ = [
     "About",
     "Answer",
     "Baseline",
+    "Change",
     "Check",
     "Costs",
     "Decision",
@@ -67,6 +69,7 @@ __all__ = [
     "Scores",
     "Segment",
     "Series",
+    "Setback",
     "Severity",
     "Tenth",
     "ValueAdded",

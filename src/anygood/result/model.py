@@ -9,6 +9,7 @@ from anygood.result.estimate import Estimate, Scores
 from anygood.result.figures import FigureData
 from anygood.result.fit import Fit
 from anygood.result.forecast import Series, ValueAdded
+from anygood.result.release import Change, Setback
 
 Severity = Literal["info", "warning", "serious"]
 Kind = Literal["trust", "skill", "flaw", "trait"]
@@ -243,6 +244,8 @@ class ModelResult:
     tenths: list[Tenth] = field(default_factory=list)
     # Most important first, where the model itself was at hand.
     drivers: list[Driver] = field(default_factory=list)
+    change: Change | None = None
+    setbacks: list[Setback] = field(default_factory=list)
     figures: FigureData | None = field(default=None, repr=False)
 
     @property

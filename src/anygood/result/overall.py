@@ -6,6 +6,7 @@ from typing import Any
 from anygood.result.estimate import Estimate
 from anygood.result.forecast import LevelDecision
 from anygood.result.model import ModelResult, Verdict
+from anygood.result.release import Change
 from anygood.roles import Roles
 
 
@@ -97,3 +98,5 @@ class Result:
     version: str | None = None
     options: dict[str, Any] | None = None
     levels: list[LevelDecision] = field(default_factory=list)
+    # Of the best model, since the reference.
+    change: Change | None = None

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime
 from functools import reduce
 from math import inf, nan
@@ -36,6 +37,14 @@ def read_result(path: Path) -> Result | dict[str, Result]:
     ):
         return {target: _result(each, f"{name}, for {target!r},") for target, each in saved["targets"].items()}
     return _result(saved, name)
+
+
+def holds_report(path: Path) -> bool:
+    """Tell a saved report from a table, which may be JSON too."""
+    with suppress(InputError):
+        saved = _parsed(path) if path.suffix.lower() == ".json" else None
+        return isinstance(saved, dict) and type(saved.get("schema")) is int
+    return False
 
 
 def _result(saved: Any, name: str) -> Result:

@@ -10,9 +10,10 @@ import polars as pl
 
 from anygood.progress import progress
 from anygood.reading import Table
+from anygood.reading.formats.pieces import PieceFile
 from anygood.roles import ORDER, ROW, SPLIT, Roles
 from anygood.tally.screen import TEST, TRAIN
-from anygood.tally.shards import ShardFile, Sharding
+from anygood.tally.shards import Sharding
 
 
 class Adds(Protocol):
@@ -69,9 +70,9 @@ class LocalReducer:
             self._feed(filled.add, columns)
         else:
             with TemporaryFile() as file, progress() as show:
-                dealt = ShardFile(sharding, file)
-                self._feed(dealt.add, columns)
-                for place, shard in enumerate(dealt.shards(), 1):
+                dealt = PieceFile(file)
+                self._feed(lambda batch: dealt.add(sharding.pieces(batch)), columns)
+                for place, shard in enumerate(dealt.parts(), 1):
                     show(f"Following the series: part {place} of {sharding.shards}")
                     filled.add(shard)
         return empty if self.retyped else filled

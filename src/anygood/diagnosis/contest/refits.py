@@ -9,7 +9,7 @@ from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.contest.holdout import Holdout
 from anygood.result import Estimate, Fit, Remedy
 from anygood.roles import ROW
-from anygood.training import Change, Product, Refit
+from anygood.training import Alteration, Product, Refit
 
 # The plainer of two remedies will do if it gains this share of what the other does.
 AS_GOOD = 0.8
@@ -28,21 +28,21 @@ class Refits:
     # Of the judged rows alone, none of which a refit was trained on.
     trial: Holdout
     fit: Fit | None
-    refit: Callable[[str, Change], Refit | None] | None
+    refit: Callable[[str, Alteration], Refit | None] | None
 
     def adding(self, action: str, terms: Iterable[Product]) -> Remedy | None:
-        return self._tried(action, Change(terms=tuple(terms)))
+        return self._tried(action, Alteration(terms=tuple(terms)))
 
     def logarithm(self) -> Remedy | None:
-        return self._tried(f"Modelling the logarithm of {self.trial.sample.roles.actual}", Change(log=True))
+        return self._tried(f"Modelling the logarithm of {self.trial.sample.roles.actual}", Alteration(log=True))
 
     def model(self, name: str) -> Remedy | None:
-        return self._tried(f"Fitting {MODELS[name]} instead", Change(model=name))
+        return self._tried(f"Fitting {MODELS[name]} instead", Alteration(model=name))
 
     def better_rung(self) -> Remedy | None:
         if not self.fit or not self.fit.better_rung:
             return None
-        return self._tried(f"Fitting {self.fit.better_rung} instead", Change(better_rung=True))
+        return self._tried(f"Fitting {self.fit.better_rung} instead", Alteration(better_rung=True))
 
     def other_models(self) -> Iterator[Remedy | None]:
         """Try them one by one. Boosting is last, because loading scikit-learn takes longer than all the others."""
@@ -51,7 +51,7 @@ class Refits:
         yield self.logarithm()
         yield self.model("boosting")
 
-    def _tried(self, action: str, change: Change) -> Remedy | None:
+    def _tried(self, action: str, change: Alteration) -> Remedy | None:
         if self.refit is None or (refit := self.refit(self.trial.model, change)) is None:
             return None
         predicted = refit.at(self.trial.sample.rows[ROW].to_numpy())

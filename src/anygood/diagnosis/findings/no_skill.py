@@ -44,7 +44,9 @@ def _unskilled(evidence: Evidence, baseline: Baseline, standing: Standing) -> Si
     if standing is Standing.LOSES:
         how = f"it is {_how_much(baseline)}worse than {baseline.text}"
     step = "Check that the right columns are paired, and whether they hold any signal."
-    if baseline.name not in ("mean", "constant"):
+    if baseline.name == "current":
+        step = f"Keep {evidence.roles.current} until something beats it."
+    elif baseline.name not in ("mean", "constant"):
         step = "Use that rule until a model beats it."
     return replace(
         _beaten(baseline, step, worse=standing is Standing.LOSES),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from anygood.formatting import count
 from anygood.reading.cells import MISSING, excerpt
@@ -22,6 +23,7 @@ _LONGEST_FIGURE = 400
 _FIGURE = re.compile(
     r"[\W_]*(?:[A-Z]{1,3}\W*|(?:tensor|array|np\.\w+)\W+)?\d[\d\W]*(?:[eET][\d\W]*)?(?:[A-Z]{1,3}|kr|zł)?"
 )
+_DATE = re.compile(r"(\d{4}[-/](Q|W)?\d\d?([-/]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[-/]\d{4})([ T]00:00(:00)?)?")
 _LABEL = re.compile(r"[A-Z]+[-_. ]?\d{1,2}")
 _UNIT = re.compile(
     r"(?i)[(\[].*[)\]]|\W+|(in )?"
@@ -52,7 +54,9 @@ def find_layout(cells: Sequence[Sequence[str]]) -> TableLayout:
     if not filled:
         return TableLayout(columns={}, start=0, notes=(), has_figures=False)
     figures = _figure_columns([rows[number] for number in filled])
-    header = filled[0] if _is_numbered_header(rows[filled[0]], figures) else _best_header(rows, filled, figures)
+    header = filled[0] if _is_numbered_header(rows[filled[0]], figures) else _dated_header(rows, filled, figures)
+    if header is None:
+        header = _best_header(rows, filled, figures)
     notes = []
     if header is None:
         start = next(number for number in filled if _holds(rows[number], figures, _Content.FIGURE))
@@ -116,6 +120,16 @@ def _is_numbered_header(row: Sequence[str], figures: Sequence[int]) -> bool:
     if len(years) <= 1 or not re.fullmatch(r"(19|20)\d\d", years[0]):
         return False
     return years == [str(int(years[0]) + later) for later in range(len(years))]
+
+
+def _dated_header(rows: Sequence[Sequence[str]], filled: Sequence[int], figures: Sequence[int]) -> int | None:
+    """Find a row of dates that heads most of the columns of figures, with numbers straight below it."""
+    for number, below in pairwise(filled[:_LONGEST_RUN_ABOVE]):
+        dated = [at for at in figures if at < len(rows[number]) and _DATE.fullmatch(rows[number][at])]
+        if len(dated) > max(2, len(figures) / 2) and not _holds(rows[below], dated, _Content.WORD):
+            under = [cell for row in rows[below:] for cell in _holds(row, dated, _Content.FIGURE)]
+            return number if under and not any(map(_DATE.fullmatch, under)) else None
+    return None
 
 
 def _best_header(rows: Sequence[Sequence[str]], filled: Sequence[int], figures: Sequence[int]) -> int | None:

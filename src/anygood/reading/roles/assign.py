@@ -53,10 +53,20 @@ _TIME_NAMES = (
 )
 # Unasked, a column named `horizon` counts periods ahead if it holds whole numbers up to this.
 USUAL_AHEAD = 1_000
+_FOLD_NAMES = {"fold", "kfold", "k fold", "cv fold", "fold id", "fold index", "fold number"}
+MOST_FOLDS = 24
 _PROPHET_NOTE = (
     f"The level of yhat_lower to yhat_upper is assumed to be {PROPHET_LEVEL:.0%}, Prophet's default. "
     "If it is another, give --level."
 )
+
+
+@dataclass(frozen=True)
+class FromIndex:
+    """The columns that came from a pandas index: one of dates, and one that names each row."""
+
+    time: str | None
+    id: str | None
 
 
 @dataclass(frozen=True)
@@ -84,7 +94,7 @@ def assign_roles(
     *,
     predictions: bool,
     fitting: bool,
-    dated_index: str | None = None,
+    index: FromIndex,
     others: Collection[str] = (),
 ) -> tuple[StreamedTable, Roles]:
     """Find every role, and give the table with its columns typed to suit. `given` holds names only.
@@ -92,7 +102,7 @@ def assign_roles(
     `others` are the columns of other targets, which get no role.
     """
     found = _named(table, given, fitting)
-    found = replace(found, roles=_with_time(table, found.roles, given, fitting, dated_index))
+    found = replace(found, roles=_with_time(table, found.roles, given, fitting, index.time))
     taken, evidence = found.taken.union(others), table.inference.evidence
     free = [name for name in table.raw.names if name not in taken and not evidence[name].holds_dates]
     numeric = [name for name in free if evidence[name].holds_numbers]
@@ -120,7 +130,12 @@ def assign_roles(
     _check_actual(roles)
     table = require(table, _wants(roles, found.model_column), found.split_column)
     roles = _with_features(table, replace(found, roles=roles))
-    roles = replace(roles, features=tuple(name for name in roles.features if name not in others))
+    if roles.id is None and index.id not in (*found.taken, *roles.features, *_scored_columns(roles)):
+        roles = replace(roles, id=index.id)
+    folds = () if fitting else _fold_columns(table.head, roles)
+    roles = replace(
+        roles, by=(*roles.by, *folds), features=tuple(name for name in roles.features if name not in others)
+    )
     return table, roles if fitting else without_by_products(roles, table.head, numeric, _always_features(roles))
 
 
@@ -275,6 +290,12 @@ def _wants(roles: Roles, model_column: str | None) -> dict[str, Want]:
     wants |= {name: Want.KEY for name in (*roles.group, roles.id, model_column) if name}
     wants |= dict.fromkeys(roles.when, Want.TIME)
     return wants | dict.fromkeys(filter(None, [*_scored_columns(roles), roles.lead]), Want.NUMBER)
+
+
+def _fold_columns(head: pl.DataFrame, roles: Roles) -> list[str]:
+    """Out-of-fold predictions get scores for each fold."""
+    named = (name for name in roles.features if " ".join(words(name)) in _FOLD_NAMES and name not in roles.by)
+    return [name for name in named if not head[name].dtype.is_float() and 1 < head[name].n_unique() <= MOST_FOLDS]
 
 
 def _always_features(roles: Roles) -> set[str]:

@@ -9,6 +9,8 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.formatting import listing
+from anygood.options import is_model
+from anygood.reading.frames import is_pair
 from anygood.reading.indexes import is_pandas
 from anygood.reading.names import distinct, words
 from anygood.reading.roles import naming
@@ -52,10 +54,14 @@ def targets_of(given: Mapping[str, Any], key: str, names: Sequence[str]) -> list
         raise InputError(f"There are {len(actuals):,} targets, and the limit is {MOST_TARGETS}. Judge fewer at a time.")
     targets = list(actuals)
     options = [{key: actual} for actual in actuals.values()]
-    paired = {name: _one_each(given[name], name, targets, names) for name in OWN_OPTIONS if given.get(name) is not None}
+    columns = [name for name in OWN_OPTIONS if given.get(name) is not None and not is_model(given[name])]
+    paired = {name: _one_each(given[name], name, targets, names) for name in columns}
     if key == "actual" and (given["predicted"] is not None or given["model"] is None):
         paired["predicted"] = _predictions(given["predicted"], targets, names)
-    if (trained := _side_by_side(given.get("train"))) and not hasattr(given["train"], "columns"):
+    if is_pair(given.get("train")):
+        rows, trained = given["train"]
+        paired["train"] = [(rows, each) for each in _one_each(trained, "train", targets, names)]
+    elif (trained := _side_by_side(given.get("train"))) and not hasattr(given["train"], "columns"):
         paired["train"] = _one_each(trained, "train", targets, names)
     for name, values in paired.items():
         for own, each in zip(options, values, strict=True):

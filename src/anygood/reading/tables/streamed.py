@@ -7,7 +7,7 @@ types stops, and returns a corrected table.
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -38,8 +38,6 @@ class StreamedTable(Table):
     # The columns of which a pass has examined every cell.
     examined: frozenset[str] = frozenset()
     retyped_before: bool = False
-    # Rows that were left out of a sheet before it became this table, by reason.
-    dropped_earlier: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def raw(self) -> RawTable:
@@ -119,7 +117,7 @@ class StreamedTable(Table):
             typing=state.inference.typing,
             observed=observed,
             notes=notes_of(state.inference, observed),
-            dropped=observed.removed.dropped + Counter(self.dropped_earlier),
+            dropped=observed.removed.dropped + Counter(self.raw.dropped),
         )
 
     def _with_head(self, inference: TypeInference, examined: Sequence[str] = ()) -> "StreamedTable":
