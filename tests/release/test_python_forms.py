@@ -73,3 +73,10 @@ def test_a_fold_column_sets_the_folds_and_is_no_feature(split):
         assert model_of(report).fit.features == ["a", "b"]
     checked = anygood.check({"actual": y, "predicted": predicted, "fold": fold}).segments
     assert checked["mae"].to_list() == pytest.approx([np.abs(y - predicted)[fold == k].mean() for k in range(4)])
+
+
+def test_an_index_does_not_part_the_quantiles_of_a_case(split):
+    x, _, y, _ = split
+    parts = [x.assign(actual=y, quantile=level, predicted=y + level) for level in (0.1, 0.5, 0.9)]
+    shuffled = pd.concat(parts, ignore_index=True).sample(frac=1, random_state=0)
+    assert values(anygood.check(shuffled))["mae"] == pytest.approx(0.5)

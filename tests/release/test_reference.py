@@ -29,7 +29,7 @@ def test_a_report_its_json_and_its_table_give_the_same_change(tmp_path):
     before, now = months(size=1.4)
     report = anygood.check(before)
     before.write_json(tmp_path / "table.json")
-    for reference in (report, report.save(tmp_path / "then.json"), before, tmp_path / "table.json"):
+    for reference in (report, report.to_dict(), report.save(tmp_path / "then.json"), before, tmp_path / "table.json"):
         checked = anygood.check(now, reference=reference, require="change<10%")
         change = checked.to_dict()["change"]
         assert (change["before"], change["now"]) == pytest.approx((rmse(before), rmse(now)))
@@ -96,3 +96,16 @@ def test_the_reference_is_never_overwritten(tmp_path):
     text = saved.read_text()
     assert main(["check", str(tmp_path / "now.csv"), "--reference", str(saved), "-o", str(saved)]) == 2
     assert saved.read_text() == text
+
+
+def test_an_earlier_table_gets_its_actual_values_from_the_join_and_its_predictions_from_the_model():
+    before, now = (each.with_row_index("case", start) for each, start in zip(months(size=2), (0, 5_000), strict=True))
+    sales = pl.concat([before, now]).select("case", sales="actual")
+    report = anygood.check(
+        now[["case", "x"]],
+        actual="sales",
+        join=sales,
+        model=lambda rows: 50 + 5 * rows["x"],
+        reference=before[["case", "x"]],
+    )
+    assert (report.result.change.before, report.result.change.now) == pytest.approx((rmse(before), rmse(now)))

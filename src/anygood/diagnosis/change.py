@@ -68,10 +68,12 @@ def _told(metric: Metric, before: Estimate, now: Estimate, difference: Estimate,
     text = f"{metric.label} is {number(now.value)}{sign}, against {number(before.value)}{sign} in {where}"
     if difference.low is None or difference.high is None:
         return f"{text}. Whether that is chance cannot be told. {difference.reason or ''}".strip()
+    moved = f"{percent(abs(difference.value))} {'higher' if difference.value > 0 else 'lower'}"
     if not difference.excludes(0):
-        return f"{text}: no clear change (from {percent(-difference.low)} lower to {percent(difference.high)} higher)."
+        seen = f"{moved}, which could be chance" if abs(difference.value) >= MATERIAL_RISE else "no clear change"
+        return f"{text}: {seen} (from {percent(-difference.low)} lower to {percent(difference.high)} higher)."
     ends = " to ".join(map(percent, sorted((abs(difference.low), abs(difference.high)))))
-    return f"{text}: {percent(abs(difference.value))} {'higher' if difference.value > 0 else 'lower'} ({ends})."
+    return f"{text}: {moved} ({ends})."
 
 
 def _split(change: Change, before: Period, now: Period, left_out: Collection[str]) -> Change:

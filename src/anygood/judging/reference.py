@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import fields, replace
 from numbers import Real
 from pathlib import Path
@@ -23,7 +24,7 @@ from anygood.reading.vocabulary import says_actual, says_predicted
 from anygood.report import Report
 from anygood.result import Result
 from anygood.roles import Roles
-from anygood.storing.loading import holds_report, read_result
+from anygood.storing.loading import holds_report, read_result, result_of
 from anygood.tally.plan import Plan
 from anygood.tally.screen import TEST
 
@@ -43,6 +44,8 @@ def read_reference(options: Options, plan: Plan, columns: Sequence[str]) -> Refe
     try:
         if isinstance(given, Report):
             saved: Result | dict[str, Result] = {name: each.result for name, each in given.targets.items()}
+        elif isinstance(given, dict) and type(given.get("schema")) is int:
+            saved = result_of(deepcopy(given), "The dict")
         elif is_path and holds_report(file := Path(os.path.expanduser(given))):  # noqa: PTH111 - Path can raise.
             saved = read_result(file)
         else:
@@ -79,11 +82,12 @@ def _of_table(data: Any, options: Options, plan: Plan) -> Reference:
     roles, metric = plan.roles, "wape" if plan.loss.name in SCALED else plan.loss.name
     own = replace(options, columns=Columns(), join=None, query=None, opened={}, total=(), baseline_model=None)
     names = column_names(data, own)
+    join = None if matches(roles.actual, names) or any(map(says_actual, names)) else options.join
     own = replace(
         own,
-        columns=_named_columns(options.columns, roles, names),
+        columns=_named_columns(options.columns, roles, [*names, roles.actual] if join else names),
         metric=None if plan.loss.name in SCALED else options.metric,
-        join=None if matches(roles.actual, names) or any(map(says_actual, names)) else options.join,
+        join=join,
     )
     model = None if own.columns.predicted or any(map(says_predicted, names)) else options.given["model"]
     given = read_predictions(data, own, model_given=model is not None)

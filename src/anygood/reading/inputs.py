@@ -60,6 +60,8 @@ def read_predictions(data: Any, options: Options, train: Any = None, *, model_gi
         else one_column(given.quantile, names, "--quantile") or level_column(table.head, roles)
     )
     if levels:
+        # An index that names each row would keep the rows of one case apart.
+        roles = replace(roles, id=None) if roles.id == index.id else roles
         return Input(
             *widen_quantiles(table, roles, levels, one_column(given.model_column, names, "--model-column")), trained
         )

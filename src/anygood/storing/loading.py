@@ -28,7 +28,11 @@ RESTORERS: dict[str, Callable[[Any], object]] = {
 
 def read_result(path: Path) -> Result | dict[str, Result]:
     """Give the result, or with several targets each one's."""
-    name, saved = repr(str(path)), _parsed(path)
+    return result_of(_parsed(path), repr(str(path)))
+
+
+def result_of(saved: Any, name: str) -> Result | dict[str, Result]:
+    """`saved` is parsed JSON, and is changed."""
     if (
         isinstance(saved, dict)
         and saved.get("schema") == SCHEMA

@@ -65,4 +65,4 @@ def lengthened(table: StreamedTable, value: str, period: str = PERIOD, measure: 
     else:
         rows = rows.drop(_MEASURE).rename({_VALUE: value})
     note = f"{table.name} has a column for each of {len(periods):,} periods, and was read as a row for each."
-    return replace(frame_table(rows), name=table.name, paths=table.paths, notes=(*read.notes, note))
+    return replace(frame_table(rows), name=table.name, paths=table.paths, notes=(note, *read.notes))
