@@ -98,8 +98,8 @@ def test_no_match_shows_a_key_of_each(whole):
         anygood.check(whole.drop("actual"), join=whole.with_columns(pl.col("store") + 100), on="store,week")
 
 
-def test_a_late_cell_retypes_a_large_table(tmp_path):
-    rows = 300_000
+def test_large_tables_in_opposite_orders_with_a_late_stray_key(tmp_path):
+    rows = 600_000
     table = pl.DataFrame({"id": np.arange(rows), "forecast": np.arange(rows) % 97, "actual": np.arange(rows) % 89})
     (tmp_path / "a.csv").write_text(table.drop("forecast").reverse().write_csv() + "x9,1.5\n")
     report = anygood.check(table.drop("actual"), join=tmp_path / "a.csv")

@@ -33,7 +33,7 @@ def combined(first: RawTable, second: RawTable, options: Options) -> RawTable:
         keys = named_keys(on, left.raw.names, right.raw.names)
     else:
         keys = guessed_keys(left, right, [*actual, *_named(options.columns.predicted, left.raw)])
-    return join_tables(KeyedTables.of(left, right, keys), _taken(left, right, keys, actual, options))
+    return join_tables(KeyedTables.of(left, right, keys), _taken(left, right, keys, actual, options), guessed=not on)
 
 
 def _named(value: object, raw: RawTable) -> list[str]:

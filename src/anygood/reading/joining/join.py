@@ -16,12 +16,14 @@ from anygood.errors import InputError
 from anygood.formatting import cell, count, listing
 from anygood.reading.formats.pieces import PieceFile, dealt
 from anygood.reading.formats.temporary import kept_table
-from anygood.reading.joining.keys import KeyedTables
+from anygood.reading.joining.keys import KeyedTables, which_keys
 from anygood.reading.raw import RawTable, block_rows
 from anygood.reading.tables.streamed import StreamedTable
 from anygood.roles import OWN, ROW
 
 PART_CELLS = 2**22
+# Keys that were guessed must pair this share of the rows of one table or the other.
+LEAST_PAIRED = 0.5
 _FOUND = OWN + "found"
 
 
@@ -33,7 +35,7 @@ class Taken:
     right: Mapping[str, str]
 
 
-def join_tables(tables: KeyedTables, taken: Taken) -> RawTable:
+def join_tables(tables: KeyedTables, taken: Taken, guessed: bool) -> RawTable:
     (left, left_rows), (right, right_rows) = _settled(tables.left), _settled(tables.right)
     tables = replace(tables, left=left, right=right)
     if tables.keys == [(ROW, ROW)] and left_rows != right_rows:
@@ -55,6 +57,8 @@ def join_tables(tables: KeyedTables, taken: Taken) -> RawTable:
             paired.add(dealt(rows, pl.col(ROW) // step))
         if unpaired["left"] == left_rows:
             raise InputError(_why_none(tables))
+        if guessed and min(unpaired["left"] / left_rows, unpaired["right"] / right_rows) > 1 - LEAST_PAIRED:
+            raise which_keys(left, right)
         raw = kept_table((rows.sort(ROW).drop(ROW) for rows in paired.parts()), left.name)
     notes = (_note(tables, left_rows, right_rows, unpaired), *left.notes, *right.notes)
     decimal = left.raw.decimal if left.raw.decimal == right.raw.decimal else None

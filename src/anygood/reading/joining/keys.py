@@ -15,8 +15,6 @@ from anygood.reading.vocabulary import says_role
 from anygood.roles import OWN, ROW
 
 BY_POSITION = "row"
-# Keys are guessed only if they pair this share of the first rows of one table or the other.
-LEAST_PAIRED = 0.5
 # A key's column in the first table, and in the second.
 Key = tuple[str, str]
 
@@ -88,22 +86,25 @@ def guessed_keys(left: StreamedTable, right: StreamedTable, scored: Collection[s
         and not _has_fractions(left.head[ours])
         and not _has_fractions(right.head[theirs])
     ]
-    hint = f"both have {listing(repr(ours) for ours, _ in shared)}" if shared else "they share no column's name"
-    ask = InputError(f"Which columns pair the rows of {left.name} and {right.name}? Name them with --on: {hint}.")
     if not keys:
-        raise ask
+        raise which_keys(left, right)
     tables = KeyedTables.of(left, right, keys)
     ours, theirs = tables.left.head.select(tables.spelled(0)), tables.right.head.select(tables.spelled(1))
 
-    def paired(names: list[str]) -> tuple[int, int]:
-        return ours.join(theirs, on=names, how="semi").height, theirs.join(ours, on=names, how="semi").height
+    def paired(names: list[str]) -> int:
+        return ours.join(theirs, on=names, how="semi").height
 
-    here, there = paired(tables.names)
     fewer = ([name for name in tables.names if name != spare.name] for spare in ours if not spare.dtype.is_temporal())
     rivals = (names for names in fewer if names and not theirs.select(names).is_duplicated().any())
-    if max(here / ours.height, there / theirs.height) < LEAST_PAIRED or any(paired(each)[0] > here for each in rivals):
-        raise ask
+    if any(paired(each) > paired(tables.names) for each in rivals):
+        raise which_keys(left, right)
     return keys
+
+
+def which_keys(left: StreamedTable, right: StreamedTable) -> InputError:
+    shared = [repr(name) for name in left.raw.names if matches(name, right.raw.names)]
+    hint = f"both have {listing(shared)}" if shared else "they share no column's name"
+    return InputError(f"Which columns pair the rows of {left.name} and {right.name}? Name them with --on: {hint}.")
 
 
 def _has_fractions(column: pl.Series) -> bool:
