@@ -24,4 +24,4 @@ def says_predicted(name: str) -> bool:
 
 def says_actual(name: str) -> bool:
     parts = words(name)
-    return " ".join(parts) in ACTUAL_ALONE or (not ACTUAL.isdisjoint(parts) and PREDICTED.isdisjoint(parts))
+    return " ".join(parts) in ACTUAL_ALONE or (not ACTUAL.isdisjoint(parts) and not says_predicted(name))

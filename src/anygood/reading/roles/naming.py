@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from anygood.reading.names import INDEX, words
-from anygood.reading.vocabulary import ACTUAL, PREDICTED
+from anygood.reading.vocabulary import ACTUAL, PREDICTED, says_predicted
 
 # These name predictions only when nothing in PREDICTED does.
 PERHAPS_PREDICTED = {"estimate", "estimated", "est", "expected", "fit", "modelled", "modeled", "simulated", "sim"}
@@ -44,7 +44,7 @@ def is_saved_index(name: str) -> bool:
 
 def says_prediction(name: str) -> bool:
     """A hat needs a letter to sit on: `y_hat` is a prediction, and `.hat` is a row's leverage."""
-    return not PREDICTED.isdisjoint(words(name)) and words(name) != ["hat"]
+    return says_predicted(name) and words(name) != ["hat"]
 
 
 def says_error(name: str, scored: Sequence[str]) -> bool:
