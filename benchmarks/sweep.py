@@ -9,16 +9,20 @@ import re
 import sys
 import traceback
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
 
 import anygood
+from anygood.rendering.brief import first_screen
+from anygood.rendering.elements import Document
+from anygood.rendering.terminal import Terminal
 from benchmarks.sweep_cases import draw
 from benchmarks.sweep_oracle import check_numbers
 
-# Drawing is slow, so only one seed in so many gets a page, or files of its figures.
+# Drawing is slow, so only one seed in so many gets a page and a workbook, or files of its figures.
 PAGE_EVERY = 8
 FIGURES_EVERY = 100
 TABLES = (
@@ -38,6 +42,11 @@ TABLES = (
 # Words that show a value was written without being looked at. The second is fine where it is the user's own cell.
 UNWRITTEN = re.compile(r"\b(nan|None(?! of)|__anygood_\w*)\b")
 INFINITE = re.compile(r"\binf\b")
+# What the first screen must do without.
+JARGON = re.compile(
+    r"RMSE|MAE|MA[SP]E|WAPE|R²|(?i:training mean|the mean|fans? out|cutoff|squared|deviance|pinball|quantile|interval"
+    r"|overfit|underfit|biased|residual|challenger|recalibrat|variance|correlat)| \(-?\W?[\d.,]+%?( to .*?)?\)"
+)
 
 
 def run_case(seed, folder):
@@ -55,6 +64,7 @@ def run_case(seed, folder):
         check_tables(report, case.table.height, folder)
         if seed % PAGE_EVERY == PAGE_EVERY - 1:
             assert report.to_html().rstrip().endswith("</html>")
+            assert report.save(folder / "report.xlsx").stat().st_size
         if seed % FIGURES_EVERY == FIGURES_EVERY - 1:
             assert all(path.stat().st_size for path in report.save_figures(folder / "figures"))
     return True
@@ -64,6 +74,9 @@ def check_text(report, folder, infinite_cells):
     text, markdown = str(report), report.to_markdown()
     found = UNWRITTEN.search(text + markdown) or (not infinite_cells and INFINITE.search(text + markdown))
     assert not found, f"it says {found.string[: found.end()][-80:]!r}"
+    for result in (each.result for each in report.targets.values()):
+        first = Terminal().write(Document(brief=replace(first_screen(result), command=None, gates=[])))
+        assert not (found := JARGON.search(" ".join(first.split()))), f"the first screen says {found[0]!r}: {first}"
     saved = report.save(folder / "report.json")
     json.loads(saved.read_text(encoding="utf-8"), parse_constant=_not_json)
     loaded = anygood.load(saved)

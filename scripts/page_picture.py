@@ -8,11 +8,11 @@ from playwright.sync_api import sync_playwright
 import anygood
 
 PICTURE = Path(__file__).parents[1] / "docs" / "page.png"
-WIDTH = 1120
+WIDTH = 1200
 
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=1.25)
     page.set_content(anygood.demo().to_html())
-    height = page.locator("section").first.bounding_box()["y"] - 12
+    height = page.locator(".flag").nth(1).bounding_box()["y"]
     page.screenshot(path=PICTURE, full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": height})

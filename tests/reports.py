@@ -3,6 +3,13 @@
 import numpy as np
 
 import anygood
+from anygood.rendering.document import compose
+from anygood.rendering.terminal import Terminal
+
+
+def full(report):
+    """What --full prints."""
+    return Terminal().write(compose(report.result))
 
 
 def model_of(report, name=None):

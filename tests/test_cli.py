@@ -20,7 +20,7 @@ def path(tmp_path):
 def test_the_demo_says_that_it_is_simulated(capsys):
     assert main(["demo"]) == 0
     lines = capsys.readouterr().out.splitlines()
-    assert any("simulated" in line for line in lines[: lines.index("Scores")])
+    assert "simulated" in lines[0]
     assert max(map(len, lines)) <= 80
 
 

@@ -100,8 +100,9 @@ def _add_flags(command: argparse.ArgumentParser, title: str, options: Sequence[O
 
 def _add_outputs(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("output")
-    kinds = ".html, .md, .json, or rows as .csv, .parquet"
+    kinds = ".html, .xlsx, .md, .json, or rows as .csv, .parquet"
     group.add_argument("-o", "--output", metavar="FILE", help=kinds, action=ManyValues)
+    group.add_argument("--full", action="store_true", help="print everything, and not only the summary")
     group.add_argument("--json", action="store_true", help="print JSON instead of the summary")
     group.add_argument(
         "--series", metavar="FILE", action=OneValue, help="write every series' scores as .csv or .parquet"
@@ -129,6 +130,7 @@ def run(arguments: Sequence[str] | None) -> int:
     from anygood.rendering.protected import ProtectedFiles, real_path
 
     outputs, figures, as_json = given.pop("output", []), given.pop("figures", None), given.pop("json", False)
+    full = given.pop("full", False)
     inputs = ProtectedFiles.behind(map(given.get, ("data", "train", "join", "reference", "path")))
     check_outputs(outputs, figures, inputs)
     if series := given.pop("series", None):
@@ -148,7 +150,7 @@ def run(arguments: Sequence[str] | None) -> int:
     if figures:
         report.save_figures(figures)
     with printing():
-        print(report.to_json()) if as_json else report.show()
+        print(report.to_json()) if as_json else report.show(full)
     # Drawing a report again tests no gate.
     return DONE if report.passed or command == "render" else GATE_FAILED
 

@@ -1,6 +1,7 @@
 """Numbers and lists as a reader wants to see them."""
 
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -43,6 +44,25 @@ def percent(share: float) -> str:
     return number(100 * share, 4 if 0.995 <= share < 1 else 2) + "%"
 
 
+def supported(value: float, low: float | None = None, high: float | None = None) -> float:
+    """Round to the first digit of the interval's half width, since any later digit is noise. Without one, keep two."""
+    if not value or not math.isfinite(value):
+        return value
+    first = math.floor(math.log10(abs(value)))
+    place = first - 1
+    if low is not None and high is not None and math.isfinite(high - low):
+        place = math.floor(math.log10((high - low) / 2)) if high > low else first - DIGITS
+    return round(value, -min(first, max(place, first - DIGITS + 1)))
+
+
+def rough_percent(share: float, low: float | None, high: float | None) -> str:
+    """Write a share with the digits that its interval supports. Tens are too coarse, so those go by fives."""
+    rounded = supported(share, low, high)
+    if low is not None and high is not None and high - low >= 0.2 and 0.1 <= abs(share) < 1:
+        rounded = round(share * 20) / 20
+    return percent(share if rounded == 1 else rounded)
+
+
 def series_bias(bias: float, too_high: float | None) -> str:
     """`too_high` is the predicted total over the actual one, less 1, where that has a meaning."""
     size = number(abs(bias)) if too_high is None else percent(abs(too_high))
@@ -52,6 +72,16 @@ def series_bias(bias: float, too_high: float | None) -> str:
 def capitalised(text: str) -> str:
     """Start a sentence, and keep the case of any name in it."""
     return text[:1].upper() + text[1:]
+
+
+def with_article(noun: str) -> str:
+    if noun.lower().startswith(("a ", "an ", "one ")):
+        return noun
+    return f"{'an' if re.match('(?i)[aeio]|hour|u(?!ni|s[aeu])', noun) else 'a'} {noun}"
+
+
+def possessive(noun: str) -> str:
+    return noun + ("'" if noun.endswith("s") else "'s")
 
 
 def count(n: int, noun: str) -> str:

@@ -90,6 +90,7 @@ class Options:
     total: tuple[tuple[str, ...], ...] = ()
     cost_shape: CostShape | None = None
     unit: str | None = None
+    row: str | None = None
     currency: str | None = None
     domain: str | None = None
     at: tuple[float, ...] = ()
@@ -134,6 +135,7 @@ def parse_options(given: dict[str, Any]) -> Options:
         total=each(get("total"), _level),
         cost_shape=get("cost_shape"),
         unit=get("unit"),
+        row=get("row"),
         currency=get("currency"),
         domain=get("domain"),
         at=each(get("at"), lambda value: finite(value, "--at")),

@@ -14,7 +14,8 @@ from anygood.errors import InputError
 from anygood.forks import claim_polars
 from anygood.measures.flat import flat_metrics
 from anygood.measures.gates import Requirement
-from anygood.rendering.document import Article, compose
+from anygood.rendering.document import compose, digest
+from anygood.rendering.elements import Document
 from anygood.rendering.files import Place, check_outputs, check_table, make_folder, replacing
 from anygood.rendering.markdown import markdown
 from anygood.rendering.protected import ProtectedFiles
@@ -160,21 +161,25 @@ class Report(ReportTables):
 
     def to_markdown(self) -> str:
         """Give the report as Markdown, without figures."""
-        return "\n".join(markdown(document) for document, _ in self._documents(brief=False))
+        return "\n".join(markdown(document) for document in self._documents(full=True))
 
     def to_html(self) -> str:
         """Give the report as one self-contained page."""
         from anygood.rendering.page import page
 
-        return page(self._documents(brief=False))
+        return page(self._results, self._overview())
 
     def save(self, path: Place) -> Path:
-        """Write the report as .html, .md or .json, or the scored rows as .csv or .parquet."""
+        """Write the report as .html, .xlsx, .md or .json, or the scored rows as .csv or .parquet."""
         check_outputs([path], None, self._inputs)
         suffix = Path(path).suffix.lower()
         with replacing(path, self._inputs) as draft:
             if write := TABLE_WRITERS.get(suffix):
                 write(self._batches(), draft)
+            elif suffix == ".xlsx":
+                from anygood.rendering.workbook.writer import write_workbook
+
+                write_workbook(self._results, draft)
             else:
                 view = {".html": self.to_html, ".md": self.to_markdown, ".json": self.to_json}[suffix]
                 draft.write_text(view().rstrip() + "\n", encoding="utf-8")
@@ -190,40 +195,52 @@ class Report(ReportTables):
         return Path(path)
 
     def save_figures(self, folder: Place) -> list[Path]:
-        """Write each figure that applies as NAME.svg, NAME-dark.svg and NAME.png, and give their paths."""
+        """Write each figure that applies as NAME.svg, NAME-dark.svg and NAME.png, and give their paths.
+
+        Those of the other models go into folders named by their rank, as in model_2.
+        """
         from anygood.rendering.figures.chart import ModelView
         from anygood.rendering.figures.export import figure_files
 
-        view = ModelView.of(self.result, self.best)
+        views = [ModelView.of(self.result, name) for name in self.result.decision.ranking]
         check_outputs([], folder, self._inputs)
-        place, paths = make_folder(folder), []
-        for name, content in figure_files(view):
-            with replacing(place / name, self._inputs) as draft:
-                draft.write_bytes(content)
-            paths.append(place / name)
+        root, paths = make_folder(folder), []
+        for rank, view in enumerate(views, 1):
+            place = root if view.name == self.best else make_folder(root / f"model_{rank}")
+            for name, content in figure_files(view):
+                with replacing(place / name, self._inputs) as draft:
+                    draft.write_bytes(content)
+                paths.append(place / name)
         return paths
 
-    def show(self) -> None:
-        """Print the summary: in colour on a terminal, and plain when piped or when NO_COLOR is set."""
+    def show(self, full: bool = False) -> None:
+        """Print the summary, or everything: in colour on a terminal, and plain when piped or when NO_COLOR is set."""
         view = Terminal()
         if sys.stdout.isatty():
             colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
             view = Terminal(max(NARROWEST, min(shutil.get_terminal_size().columns, WIDEST)), colour)
-        print(encodable(self._written(view), sys.stdout.encoding))
+        print(encodable(self._written(view, full), sys.stdout.encoding))
 
     def __repr__(self) -> str:
         return self._written(Terminal())
 
-    def _written(self, view: Terminal) -> str:
-        return "\n\n\n".join(view.write(document) for document, _ in self._documents(brief=True))
+    def _written(self, view: Terminal, full: bool = False) -> str:
+        return "\n\n\n".join(map(view.write, self._documents(full)))
 
-    def _documents(self, brief: bool) -> list[Article]:
-        return [(compose(self.result, brief), self.result)]
+    def _documents(self, full: bool) -> list[Document]:
+        return [*filter(None, [self._overview()]), *map(compose if full else digest, self._results)]
+
+    @property
+    def _results(self) -> list[Result]:
+        return [each.result for each in self.targets.values()]
+
+    def _overview(self) -> Document | None:
+        return None
 
     def _repr_html_(self) -> str:
         from anygood.rendering.page import fragment
 
-        return fragment(self._documents(brief=False))
+        return fragment(self._results, self._overview())
 
     def _batches(self, prefix: str = "") -> Iterator[pl.DataFrame]:
         if self._scored_rows is None:

@@ -10,8 +10,8 @@ import polars as pl
 
 from anygood.formatting import listing
 from anygood.measures.gates import LEVELS
-from anygood.rendering.document import Article, compose
 from anygood.rendering.elements import LEVELS as SHOWN_AS
+from anygood.rendering.elements import Document
 from anygood.rendering.files import Place, make_folder
 from anygood.rendering.overview import overview
 from anygood.report import Report
@@ -90,9 +90,8 @@ class TargetsReport(Report):
         root = make_folder(folder)
         return [path for at, each in enumerate(self.targets.values(), 1) for path in each.save_figures(root / str(at))]
 
-    def _documents(self, brief: bool) -> list[Article]:
-        results = {name: each.result for name, each in self.targets.items()}
-        return [(overview(self.verdict, results), None), *((compose(each, brief), each) for each in results.values())]
+    def _overview(self) -> Document:
+        return overview(self.verdict, {name: each.result for name, each in self.targets.items()})
 
     def _batches(self, prefix: str = "") -> Iterator[pl.DataFrame]:
         """Give the input's columns once, and then what was added for each target."""

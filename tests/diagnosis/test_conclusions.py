@@ -119,7 +119,7 @@ def test_one_bad_month_hides_no_skill(random):
     day = np.arange(730)
     mean = 10 + 5 * np.sin(day / 5)
     report = judged({"date": DAY + day, "actual": random.normal(mean, 0.5), "predicted": mean + 8 * (day < 30)})
-    assert report.verdict.text.startswith("It beats always predicting the mean")
+    assert report.verdict.text.startswith("It beats always guessing the average")
     assert "1 Feb 2023" in finding(report, "drift").text
 
 
@@ -138,7 +138,7 @@ def test_a_line_through_wine_gets_its_headroom(shared):
 def test_a_bad_loss_is_called_one(random):
     y = random.normal(100, 10, 2_000)
     report = judged(actual=y, predicted=random.normal(100, 49, 2_000))
-    assert "times worse than always predicting the mean" in report.verdict.text
+    assert "times worse than always guessing the average" in report.verdict.text
     assert float(report.verdict.text.split(" times")[0].split()[-1]) == pytest.approx(5, abs=0.3)
 
 

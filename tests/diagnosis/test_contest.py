@@ -85,14 +85,16 @@ def test_folds_keep_a_group_whole():
 
 def test_with_no_columns_it_says_that_it_can_only_recalibrate():
     y, p = sales(0)
-    assert "only recalibrate" in model_of(anygood.check(actual=y, predicted=p)).headroom.text
+    assert "only corrections to it" in model_of(anygood.check(actual=y, predicted=p)).headroom.text
 
 
 def test_without_openmp_a_line_is_the_challenger_and_the_report_says_so(monkeypatch):
     for module in ("contest.arena", "answers"):
         monkeypatch.setattr(f"anygood.diagnosis.{module}.why_no_trees", lambda: "LightGBM needs OpenMP.")
     monkeypatch.setattr(trees.TreeInputs, "_dataset", lambda *_: pytest.fail("grew trees"))
-    assert "only a line, because LightGBM needs" in model_of(anygood.check(table(missed=0))).headroom.text
+    assert (
+        "Only a simple one was tried, because LightGBM needs" in model_of(anygood.check(table(missed=0))).headroom.text
+    )
 
 
 def test_a_remedy_gains_what_it_would_on_new_rows():
@@ -101,7 +103,7 @@ def test_a_remedy_gains_what_it_would_on_new_rows():
     rows = {"actual": p + 3 * west + random.normal(0, 2, 5_000), "predicted": p, "region": np.where(west, "W", "E")}
     remedy = finding(anygood.check(rows), "weak_segment").remedy
     assert remedy.gain.low < 1 - (4 / (4 + 0.25 * 9)) ** 0.5 < remedy.gain.high
-    assert remedy.text.startswith(("Raising their predictions by 2.9", "Raising their predictions by 3"))
+    assert remedy.text.startswith(("Raising the predictions by 2.9", "Raising the predictions by 3"))
 
 
 def test_findings_rank_by_what_their_remedies_gain():

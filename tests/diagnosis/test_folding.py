@@ -61,7 +61,9 @@ def test_a_new_rule_reaches_the_verdict_the_page_and_mute(monkeypatch):
     def find(evidence):
         return Sign(text="Every prediction is round.", next_step="Keep the decimals.", data={}, caption="it is round")
 
-    monkeypatch.setitem(RULES, "rounded", Rule("rounded", find, "flaw", headline="it rounds", figure="residuals"))
+    monkeypatch.setitem(
+        RULES, "rounded", Rule("rounded", find, "flaw", title="Rounding", headline="it rounds", figure="residuals")
+    )
     y, p = sales(0)
     report = anygood.check(actual=y, predicted=p + 0.3)
     assert (warnings(report), report.verdict.level) == (["rounded"], "caution")

@@ -38,7 +38,12 @@ def test_a_rating_of_5_4_is_impossible():
     report = anygood.check(actual=actual, predicted=predicted, at=[0, 5.4])
     impossible = finding(report, "impossible")
     assert impossible.severity == "warning"
-    assert impossible.evidence == {"share": pytest.approx(np.mean((predicted < 1) | (predicted > 5))), "limit": 5}
+    assert impossible.evidence == {
+        "share": pytest.approx(np.mean((predicted < 1) | (predicted > 5))),
+        "limit": 5,
+        "floor": 1,
+        "cap": 5,
+    }
     assert impossible.remedy.text.startswith("Clipping them at 1 and 5")
     before, after = (np.sqrt(np.mean((actual - each) ** 2)) for each in (predicted, predicted.clip(1, 5)))
     assert impossible.remedy.gain.value == pytest.approx(1 - after / before)

@@ -1,6 +1,7 @@
 """Known data sets give the known figures, and read as a teacher would read them."""
 
 import json
+import re
 
 import polars as pl
 import pytest
@@ -75,7 +76,7 @@ def test_textbook_fits(shared, file, target, options, codes, words):
 
 def test_the_first_screen_says_that_advertisings_errors_fan_out(shared):
     report = anygood.fit(shared / "textbook/Advertising.csv", "sales", features="TV")
-    assert "Expect: The errors fan out" in str(report).partition("\nScores")[0]
+    assert re.search("Expect: Misses are about .* at low predictions", str(report).partition("\nNext:")[0])
 
 
 def test_negative_balances_and_a_leaked_total(shared):

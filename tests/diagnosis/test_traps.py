@@ -81,7 +81,7 @@ def test_a_break_in_the_last_week_is_the_headline(random):
 def test_a_naive_forecast_that_wins_is_on_the_first_screen(random):
     walk = random.normal(size=401).cumsum()
     days = np.datetime64("2025-01-01") + np.arange(400)
-    assert "above that of repeating the last value" in said(
+    assert "more error than repeating the last value" in said(
         anygood.check(actual=walk[1:], predicted=walk[:-1] + random.normal(size=400), time=days)
     )
 
@@ -99,7 +99,7 @@ def test_forecasts_from_one_cutoff_are_one_observation(random):
     table = {"ds": days[1:], "cutoff": days[:1].repeat(90), "y": random.normal(size=90).cumsum(), "yhat": np.zeros(90)}
     model = model_of(anygood.check(table))
     assert (model.scores["bias"].low, model.fix) == (None, None)
-    assert "Too few cutoffs" in model.verdict.text
+    assert "too few forecast dates" in model.verdict.text
 
 
 def test_good_is_not_the_whole_headline_when_something_else_fails():

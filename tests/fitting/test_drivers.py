@@ -15,7 +15,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 import anygood
 from anygood.metrics.deciding import LOSS_NAMES
-from tests.reports import model_of
+from tests.reports import full, model_of
 
 COLUMNS = ["noise", "size", "area", "shop", "age"]
 
@@ -65,11 +65,11 @@ def test_an_effect_curve_is_the_partial_dependence(table, fitted):
     curve, rows = model_of(fitted).drivers[0].curve, table[600:][COLUMNS]
     theirs = partial_dependence(fitted.model, rows, ["size"], custom_values={"size": curve.at})
     assert curve.predicted == pytest.approx(theirs["average"][0])
-    assert "not what causes" in " ".join(repr(fitted).split())
+    assert "not what causes" in " ".join(full(fitted).split())
 
 
 def test_the_text_reads_the_most_important_coefficients_first(fitted):
-    first, second = " ".join(repr(fitted).split()).split("- Predicted")[1:3]
+    first, second = " ".join(full(fitted).split()).split("- Predicted")[1:3]
     assert "more in size" in first
     assert "shop is c" in second
 

@@ -9,6 +9,7 @@ import anygood
 from benchmarks import backtests
 from benchmarks.account import contradictions
 from benchmarks.backtests import FIRST_DAY, backtest, competition, products
+from tests.reports import full
 
 PLACE = ["unique_id", "ds", "cutoff", "y"]
 
@@ -109,12 +110,12 @@ def test_horizons_are_in_real_periods():
     y = np.random.default_rng(0).normal(50, 5, 36)
     report = anygood.check({"ds": FIRST_DAY + cutoff + ahead, "cutoff": FIRST_DAY + cutoff, "y": y, "yhat": y + 1})
     assert report.segments["label"].to_list() == ["1", "7", "14"]
-    assert "horizon (days)" in repr(report)
+    assert "horizon (days)" in full(report)
 
 
 def test_all_horizons_are_shown_in_order(daily):
     report = anygood.check(backtest(daily[1], 7, 28, windows=2)[[*PLACE, "Naive"]])
-    lines = repr(report).partition("horizon (days)")[2].partition("\n\n")[0].splitlines()[1:]
+    lines = full(report).partition("horizon (days)")[2].partition("\n\n")[0].splitlines()[1:]
     assert [line.split()[0] for line in lines if line.split()[0].isdigit()] == [str(each) for each in range(1, 29)]
     assert "at horizon 1," in report.to_html()
 

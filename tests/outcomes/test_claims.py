@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics as sk
 
 import anygood
-from tests.reports import model_of
+from tests.reports import full, model_of
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ def test_actual_over_expected_by_segment_and_by_tenth(policies):
     assert tenths["lift"][-1] == pytest.approx(
         claims[top].sum() / claims.sum() / policies["exposure"][top].sum() * policies["exposure"].sum()
     )
-    assert "Actual / expected" in repr(report)
+    assert "Actual / expected" in full(report)
     assert "young" in report.verdict.text
 
 

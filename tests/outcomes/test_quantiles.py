@@ -79,7 +79,7 @@ def test_a_perfect_outer_quantile_is_good(table):
         anygood.check(actual=table["y"], predicted=table["p90"].to_numpy(), quantile=0.9),
     ):
         assert (report.verdict.level, report.result.decision.metric) == ("good", "pinball")
-        assert not re.search("too high|Lowering", repr(report).partition("Scores")[0])
+        assert not re.search("too high|Lowering", repr(report).partition("Worst rows")[0])
 
 
 def test_a_fitted_model_can_be_a_quantile(table):

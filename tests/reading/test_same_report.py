@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from datetime import date, timedelta
 
 import numpy as np
@@ -56,7 +57,13 @@ def forms(frame, folder):
 
 def contents(report):
     """Give all of a report but where it came from. A workbook also notes its blanks, which may be errors."""
-    whole = json.loads(report.to_json(), parse_float=lambda number: float(f"{float(number):.9g}"))
+    # Only a text file or a sheet has lines, and in these the first row stands on the second.
+    text = re.sub(
+        r"\b(line|row) (\d+)", lambda found: f"row {int(found[2]) - 2 * (found[1] == 'line')}", report.to_json()
+    )
+    whole = json.loads(
+        re.sub(r'"line": \d+', '"line": null', text), parse_float=lambda number: float(f"{float(number):.9g}")
+    )
     whole.pop("options", None)
     whole["about"].pop("source")
     whole["about"]["notes"] = [note for note in whole["about"]["notes"] if not note.startswith("Kept ")]

@@ -1,10 +1,13 @@
+import shutil
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 import anygood
 
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 LABELS = [
     "<script>alert(1)</script>",
     "[bold]red[/bold]",
@@ -77,6 +80,55 @@ def large():
     actual[77_777] += 5000
     cuts = {f"cut {index}": rng.integers(0, 3000, 150_000).astype(str) for index in range(2)}
     return anygood.check({"y": actual, "p": predicted, **cuts}, actual="y", predicted="p", by=list(cuts), worst=2000)
+
+
+@pytest.fixture(scope="session")
+def stores():
+    """Three models of twelve stores' weeks. The first store is small and forecast too high, and the last is largest."""
+    rng = np.random.default_rng(4)
+    names = [*LABELS, "North", "South", "Mall"]
+    level, weeks = np.repeat(np.linspace(100, 300, 12), 60), np.tile(np.arange(60), 12)
+    signal = level * (1 + 0.3 * np.sin(weeks / 3))
+    table = {
+        "store_id": np.repeat(names, 60),
+        "week": [date(2024, 1, 1) + timedelta(weeks=int(week)) for week in weeks],
+        "sales": signal + rng.normal(0, 8, 720),
+        "split": np.where(weeks < 40, "train", "test"),
+        "new": signal * np.where(level == 100, 1.2, 1),
+        "<b>old</b>": signal + rng.normal(0, 15, 720),
+        "flat": level * 1.6,
+    }
+    models = ["new", "<b>old</b>", "flat"]
+    return anygood.check(table, actual="sales", predicted=models, time="week", group="store_id", unit="$")
+
+
+@pytest.fixture(scope="module")
+def browser(need):
+    need(chromium := shutil.which("chromium"), "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+
+
+@pytest.fixture
+def tab(browser):
+    with browser.new_page() as page:
+        yield page
+
+
+@pytest.fixture
+def visit(browser, html, tmp_path):
+    """Open a report's page from its file, with any options of Playwright's."""
+    opened = []
+
+    def visit(report, width=1280, height=720, **options):
+        (path := tmp_path / "report.html").write_text(html(report), "utf-8")
+        opened.append(page := browser.new_page(viewport={"width": width, "height": height}, **options))
+        page.goto(path.as_uri())
+        return page
+
+    yield visit
+    for page in opened:
+        page.close()
 
 
 @pytest.fixture(scope="session")

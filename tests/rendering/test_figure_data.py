@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -14,6 +15,7 @@ from anygood.figure_data.distribution import miss_histogram, normal_quantiles
 from anygood.figure_data.variable import DrawnVariable
 from anygood.judging import assemble
 from anygood.measures.quantiles import quantile
+from anygood.result import Estimate, Fix
 
 
 def variable(values, weight=None):
@@ -93,9 +95,11 @@ def test_many_hours_are_averaged_over_whole_days():
 @pytest.mark.parametrize("scale", [False, True])
 def test_the_cost_curve_passes_through_the_score_and_its_cheapest_point(forecast, scale, monkeypatch):
     samples = []
-    monkeypatch.setattr(assemble, "with_figures", lambda result, test, train: samples.append(test) or result)
+    monkeypatch.setattr(assemble, "with_figures", lambda result, test, *_: samples.append(test) or result)
     anygood.check(forecast.rows, actual="orders", predicted=forecast.best, cost_over=1, cost_under=4)
-    curve = cost_curve(samples[0], forecast.best, scale)
+    fix = Fix("scale" if scale else "shift", 1.5, "cost", 0, 0, Estimate(None), 0, 0, "")
+    curve = cost_curve(samples[0], forecast.best, replace(forecast.result.models[forecast.best], findings=[], fix=fix))
+    assert curve.advised == (0.5 if scale else 1.5)
     shifts, costs, best = np.array(curve.points.x), np.array(curve.points.y), curve.cheapest
     assert costs[shifts == 0] == pytest.approx(forecast.result.models[forecast.best].scores["cost"].value)
     assert best > 0

@@ -34,15 +34,21 @@ def labelled(ax, label):
     return next(line for line in ax.lines if line.get_label() == label)
 
 
-def test_every_figure_can_be_plotted_and_is_in_the_manual(demo, line, forecast, hostile):
+def test_every_figure_can_be_plotted_and_is_in_the_manual(demo, line, forecast, hostile, stores):
     manual = (Path(__file__).parents[2] / "docs" / "report.md").read_text("utf-8")
     assert set(vars(demo.plot)) == set(FIGURES)
     quantile = anygood.check(actual=X + NOISE, predicted=X + 1.3, quantile=0.9)
+    kind = np.arange(600) % 10
+    table = {"y": X + NOISE, "new": X + 6 * (kind == 0), "old": X + 3 * NOISE[::-1], "kind": kind.astype(str)}
+    release = anygood.check(table, actual="y", predicted="new", baseline="old")
     homes = dict.fromkeys(FIGURES, demo) | dict.fromkeys(("over_time", "error_over_time", "comparison"), forecast)
-    for name, report in (homes | {"fitted_line": line, "weak_segment": hostile, "calibration": quantile}).items():
+    for name, report in (
+        homes
+        | {"fitted_line": line, "weak_segment": hostile, "calibration": quantile, "series": stores, "setbacks": release}
+    ).items():
         ax = draw(report, name)
         assert ax.has_data()
-        assert ax.get_xlabel()
+        assert ax.get_xlabel() or ax.texts
         assert f"| `{name}` |" in manual
 
 
@@ -51,7 +57,7 @@ def test_a_figure_that_does_not_apply_says_what_it_needs(demo):
         demo.plot.over_time()
     with pytest.raises(InputError, match="model cannot be 'other'"):
         demo.plot.residuals(model="other")
-    with pytest.raises(InputError, match="one of the by= columns"):
+    with pytest.raises(InputError, match=r"cannot be drawn for 'price'\. Give 'region'"):
         demo.plot.segments(column="price")
 
 
@@ -133,11 +139,11 @@ def test_an_interaction_shows_as_opposite_slopes():
 def test_an_interaction_of_categories_shows_as_paired_bars(monkeypatch):
     shop, day = np.tile(["a", "b", "c"], 200), np.repeat(["open", "shut"], 300)
     error = np.select([shop == "a", shop == "b"], [1.0, -1.0]) * np.where(day == "open", 3, -1)
-    evidence = {"columns": ["day", "shop"], "terms": ["day × shop"]}
+    evidence = {"columns_of": {"day × shop": ["day", "shop"]}}
     found = Finding("new", "warning", "Odd.", "Look.", evidence, figure="underfit")
 
-    def with_finding(result, test, train):
-        return with_figures(replace(result, models={"p": replace(result.models["p"], findings=[found])}), test, train)
+    def with_finding(result, *rows):
+        return with_figures(replace(result, models={"p": replace(result.models["p"], findings=[found])}), *rows)
 
     monkeypatch.setattr(assemble, "with_figures", with_finding)
     ax = draw(anygood.check({"y": X + error, "p": X, "shop": shop, "day": day}, actual="y", predicted="p"), "underfit")
@@ -161,7 +167,7 @@ def test_files_are_light_dark_and_png_and_keep_the_users_text(hostile, labels, t
         root = ElementTree.parse(tmp_path / "new" / name).getroot()
         texts = [each.text for each in root.findall(".//{http://www.w3.org/2000/svg}text")]
         assert {label for label in labels if len(label) < 20} <= set(texts)
-        assert paper in root.find(".//{*}path").get("style")
+        assert root.find(".//{*}path").get("fill") == paper
 
 
 def test_drawing_neither_changes_nor_follows_the_users_settings(line, html):

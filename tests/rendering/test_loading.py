@@ -192,14 +192,14 @@ def test_what_a_later_release_adds_or_an_earlier_one_lacks_is_passed_over(line, 
         del scores["mase"], scores["cost"], scores["mape"]
     model["findings"][0]["figure"] = "later"
     page = load(saved).to_html()
-    assert "<td>RMSLE</td>" in page
+    assert ">RMSLE</td>" in page
     assert "sMAPE" not in page
 
 
 @pytest.mark.parametrize("name", ["forecast", "line", "hostile"])
 def test_no_text_of_a_file_becomes_markup(name, request, load):
     fixed = {"level", "severity", "status", "kind", "metric", "relation", "best", "ranking", "figure", "special_values"}
-    fixed |= {"question", "answer", "nearly_everywhere"}
+    fixed |= {"question", "answer", "nearly_everywhere", "move", "chosen_as"}
 
     def marked(value):
         if isinstance(value, dict):
@@ -213,7 +213,7 @@ def test_no_text_of_a_file_becomes_markup(name, request, load):
     loaded = load(saved)
     page = loaded.to_html()
     assert page.count("&lt;script&gt;") > 20
-    assert "<script" not in page
+    assert page.count("<script") == 1
     assert "<script>" not in loaded.to_markdown()
     assert "\x1b" not in page + str(loaded) + loaded.to_markdown()
 

@@ -122,7 +122,7 @@ def test_a_figure_never_replaces_an_input(source):
 @pytest.mark.parametrize(
     ("paths", "figures", "message"),
     [
-        (["report.pdf"], None, r"End it in \.html, \.md, \.json, \.csv or \.parquet"),
+        (["report.pdf"], None, r"End it in \.html, \.xlsx, \.md, \.json, \.csv or \.parquet"),
         (["missing/report.html"], None, "is not a folder"),
         (["folder.html"], None, "not a file"),
         (["x" * 300 + ".html"], None, "Cannot write"),

@@ -11,12 +11,14 @@ import pytest
 from markdown_it import MarkdownIt
 
 import anygood
-from anygood.rendering.document import compose
+from anygood.diagnosis.findings import RULES
+from anygood.rendering.document import digest
 from anygood.rendering.markdown import escape
 from anygood.rendering.numbers import score, to_places
 from anygood.rendering.terminal import Terminal
 from anygood.rendering.text import cells, wrap
-from anygood.result import Estimate, Finding
+from anygood.result import Estimate
+from tests.reports import full
 
 REPORTS = ["demo", "hostile", "forecast", "line"]
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -44,23 +46,45 @@ def test_the_terminal_fits_80_columns_and_holds_no_control_character(name, reque
 def test_every_view_holds_the_results_own_sentences(name, request, html):
     report = request.getfixturevalue(name)
     model = report.result.models[report.best]
-    views = [str(report), " ".join(inline_texts(report.to_markdown())[0]), unescape(html(report))]
-    for sentence in (report.verdict.text, *model.summary, *(finding.text for finding in model.findings)):
+    views = [full(report), " ".join(inline_texts(report.to_markdown())[0]), unescape(html(report))]
+    for sentence in (model.conclusion, *model.summary, *(finding.text for finding in model.findings)):
         assert all(flat(sentence) in flat(view) for view in views), sentence
 
 
-def test_the_first_screen_has_three_findings_then_the_gates(forecast):
-    findings = [Finding("leakage", "warning", f"Fault {n}.", "Mend it.", {}) for n in range(5)]
-    models = {name: replace(model, findings=findings) for name, model in forecast.result.models.items()}
-    first, rest = Terminal().write(compose(replace(forecast.result, models=models), brief=True)).split("Also found")
-    assert re.findall(r"Fault \d|PASS|FAIL", first) == ["Fault 0", "Fault 1", "Fault 2", "PASS", "FAIL"]
-    assert re.findall(r"Fault \d", rest) == ["Fault 3", "Fault 4"]
-    assert flat(forecast.result.decision.text) in flat(first)
+def test_the_terminal_is_short_and_full_has_every_section_and_model(forecast, capsys):
+    short = str(forecast)
+    forecast.show(full=True)
+    everything = capsys.readouterr().out
+    assert re.findall("PASS|FAIL", short.partition("Which model?")[0]) == ["PASS", "FAIL"]
+    assert len(short.splitlines()) < len(everything.splitlines()) / 3
+    for title in ("Simple rules", "More scores", "Every check", "Method"):
+        assert title in everything
+        assert title not in short
+    assert all(
+        flat(each.text) in flat(everything) for model in forecast.result.models.values() for each in model.findings
+    )
+
+
+@pytest.mark.parametrize("name", [*REPORTS, "large", "stores"])
+def test_no_view_sends_the_reader_to_json(name, request, html):
+    report = request.getfixturevalue(name)
+    assert "JSON" not in str(report) + full(report) + html(report)
+
+
+def test_a_term_is_explained_in_each_section_that_uses_it(demo):
+    for section in re.split("\n#+ ", demo.to_markdown())[1:]:
+        if "RMSE" in section:
+            assert "the typical miss, with large ones counting more" in section
+
+
+def test_every_check_has_a_plain_title_beside_its_code(demo):
+    for code, rule in RULES.items():
+        assert f"| {rule.title} | {code} |" in demo.to_markdown()
 
 
 def test_only_sections_that_apply_are_shown(forecast):
     plain = anygood.check(actual=[10, 20, 30], predicted=[13, 19, 33]).to_markdown()
-    for title in ("## Cost", "## Comparison", "## Margin of error\n\n|"):
+    for title in ("## Cost", "## Which model?", "## Margin of error\n\n|"):
         assert title in forecast.to_markdown()
         assert title not in plain
     assert "## Segments" not in plain
@@ -105,7 +129,7 @@ def test_rounding_hides_neither_an_interval_nor_a_shortfall(demo):
 
 
 def test_users_text_stays_text_in_the_terminal(hostile, labels):
-    text = Terminal(width=400).write(compose(hostile.result, brief=True))
+    text = Terminal(width=400).write(digest(hostile.result))
     assert all(label in text for label in labels)
     assert r"bell\x07\x1b[31m\nline\u202e" in text
 
@@ -131,7 +155,7 @@ def test_segments_show_the_deciding_metric_unless_it_has_a_column(metric, added)
     model = replace(model, segments={"k": [replace(each, loss=12.34) for each in model.segments["k"]]})
     model = replace(model, baselines=[replace(each, metric=metric) for each in model.baselines])
     result = replace(result, models={"p": model}, decision=replace(result.decision, metric=metric))
-    shown = next(section for section in compose(result).sections if section.title == "Segments").elements[1]
+    shown = next(each for each in digest(result).opening[0].sections if each.title == "Segments").elements[1]
     assert shown.header == ["k", "Rows", "MAE", "RMSE", "On average", *added, "MAPE", "Spread"]
     assert ("12.3%" in shown.rows[0]) == bool(added)
 

@@ -32,8 +32,9 @@ def test_the_page_has_the_words_and_says_that_it_has_no_figures(path):
     assert "This page has no figures" in page
     assert "<figure" not in page
     assert "Made by anygood from" in page
-    assert "<td>MAE</td>" in page
-    assert " ".join(report.verdict.text.split()) in " ".join(str(report).split())
+    assert ">MAE</td>" in page
+    assert report.result.models[report.best].verdict.text in " ".join(str(report).split())
+    assert ("Do not release it" in page) == (not report.passed)
     assert report.metrics.height > 0
 
 

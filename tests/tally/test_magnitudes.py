@@ -99,4 +99,4 @@ def test_the_cheapest_fixed_guess_depends_only_on_the_ratio_of_the_rates():
         options = {"cost_over": rate, "cost_under": 9 * rate, "cost_shape": "quadratic", "weight": 1e20 * ONES}
         return model_of(anygood.check(actual=[0, 10] * 30, predicted=P, **options)).baselines[1].text
 
-    assert guess(1) == guess(1e300) == "the cheapest fixed guess (9)"
+    assert guess(1) == guess(1e300) == "the cheapest fixed guess of 9"

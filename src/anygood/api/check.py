@@ -52,6 +52,7 @@ def check(
     show: str | Sequence[str] = (),
     tolerance: float | str | Sequence[float | str] = (),
     unit: str | None = None,
+    row: str | None = None,
     mute: str | Sequence[str] = (),
     metric: str | None = None,
     baseline: NamesOrValues | Predictor | None = None,

@@ -16,7 +16,7 @@ def demo() -> Report:
     """Judge a linear model of a simulated bakery chain's orders."""
     claim_polars()
     costs = {"cost_over": 0.8, "cost_under": 1.5, "currency": "$"}
-    options = parse_options({"target": "loaves", "unit": "loaves", "by": "region", "worst": 5, **costs})
+    options = parse_options({"target": "loaves", "unit": "loaves", "row": "order", "by": "region", "worst": 5, **costs})
     return judge_trained(bakery_orders(), options, {}, Origin("simulated bakery orders", preface=NOTE))
 
 

@@ -44,6 +44,7 @@ def fit(
     show: str | Sequence[str] = (),
     tolerance: float | str | Sequence[float | str] = (),
     unit: str | None = None,
+    row: str | None = None,
     mute: str | Sequence[str] = (),
     metric: str | None = None,
     baseline: NamesOrValues | Predictor | None = None,

@@ -113,6 +113,7 @@ SHARED = {
         Option("show", "COLUMN", "more columns to show beside the worst rows", repeats=True),
         Option("tolerance", "SIZE", "the share of rows within 1, or within 10%", repeats=True),
         Option("unit", "TEXT", "the target's unit, such as rides or $"),
+        Option("row", "TEXT", "what one row is, such as house (default: from the id, time and group)"),
         Option("mute", "CODE", "leave a finding out of the report and the verdict", repeats=True),
     ),
     "decisions": (

@@ -176,7 +176,7 @@ def _judge(queries: list[SparkQuery], options: Options) -> Report:
         tables=list(zip(queries, tables, strict=True)),
     )
     tally = tally_rows(reducer, roles, options)
-    return report_of(tally, options, Training(), Origin("the Spark table", notes=given.table.notes), _no_rows)
+    return report_of(tally, reducer, options, Training(), Origin("the Spark table", notes=given.table.notes), _no_rows)
 
 
 def _read_heads(queries: list[SparkQuery], options: Options) -> Input:

@@ -3,16 +3,15 @@
 import math
 from dataclasses import replace
 
-from anygood.diagnosis.contest.remedies import is_material, with_interval
+from anygood.diagnosis.contest.remedies import at_stake, is_material, roughly
 from anygood.diagnosis.contest.trees import why_no_trees
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import RULES, headroom, no_skill, related_rows, small_sample
 from anygood.diagnosis.gap import TOO_LARGE
 from anygood.diagnosis.rule import Sign
 from anygood.diagnosis.skill import Skill, Standing, standing_against
-from anygood.formatting import capitalised, listing, number, percent
+from anygood.formatting import capitalised, listing, number, rough_percent
 from anygood.measures.baselines import toughest
-from anygood.metrics.catalogue import METRICS
 from anygood.result import Answer, Baseline, Estimate, Headroom
 
 # A gain that rounds to 0% is told as none.
@@ -30,8 +29,8 @@ def trust(evidence: Evidence, signs: dict[str, Sign]) -> Answer:
         texts = ["Tested on other rows than it was trained on."]
     elif not doubts:
         texts = ["Provided that it was not trained on these rows."]
-    if related := signs.get(related_rows.RULE.code):
-        texts.append(related.text)
+    if (related := signs.get(related_rows.RULE.code)) and related.severity == "info":
+        texts.append(str(related.gist))
     serious = any(signs[code].severity == "serious" for code in doubts)
     return Answer("trust", "no" if serious else "unsure" if doubts else "yes", " ".join(texts))
 
@@ -56,21 +55,22 @@ def room_to_improve(evidence: Evidence, skill: Skill, signs: dict[str, Sign]) ->
     signs = {code: sign for code, sign in signs.items() if not sign.own_metric}
     flaws = [sign.remedy.gain for sign in signs.values() if sign.remedy and sign.severity != "info"]
     best = max([gain, *(sign.remedy.gain for sign in signs.values() if sign.remedy)], key=lambda each: each.value or 0)
-    name = "cost" if evidence.loss.name == "cost" else evidence.loss.metric.in_sentence
+    name = at_stake(evidence.loss)
     if (by_rule := _gain_of_rule(skill)) and (by_rule.value or 0) > (best.value or 0):
-        return Headroom(_not_below_zero(by_rule), f"That rule has {with_interval(by_rule)} less {name}.")
+        return Headroom(_not_below_zero(by_rule), f"That rule has about {roughly(by_rule)} less {name}.")
     if evidence.challenger.wins or any(map(is_material, flaws)):
-        text = f"A better model has {with_interval(best)} less {name}."
+        doubt = "" if best.excludes(0) else ", which could be chance"
+        text = f"A better model has about {roughly(best)} less {name}{doubt}."
     elif (best.value or 0) < NO_GAIN:
-        text = "A challenger did no better."
+        text = "Other models were tried, and did no better."
     else:
-        text = f"The best that was tried has only {with_interval(best)} less {name}."
+        text = f"The best that was tried has only about {roughly(best)} less {name}."
     if evidence.challenger.only_recalibrates:
-        text += " With no other columns, it could only recalibrate."
+        text += " With no other columns, only corrections to it could be tried."
     elif not evidence.arena.rivals and evidence.scores.n < FEW_TO_LEARN and not evidence.challenger.wins:
-        text += " It had few rows to learn from" + ("." if evidence.fit else ": give the training rows too.")
+        text += " There were few rows to learn from" + ("." if evidence.fit else ": give its own with --train.")
     elif evidence.challenger.wants_trees and (reason := why_no_trees()):
-        text += f" It was only a line, because {reason}"
+        text += f" Only a simple one was tried, because {reason}"
     return Headroom(_not_below_zero(best), text)
 
 
@@ -78,7 +78,9 @@ def is_best(evidence: Evidence, skill: Skill, room: Headroom | None, signs: dict
     flaws = _warnings(signs, "flaw")
     if room is None:
         reason = evidence.why_no_search or evidence.challenger.gain.reason
-        return Answer("best", "no" if flaws else "yes" if evidence.exact else "unsure", f"No challenger ran. {reason}")
+        return Answer(
+            "best", "no" if flaws else "yes" if evidence.exact else "unsure", f"No other model was tried. {reason}"
+        )
     if skill.standing is Standing.LOSES or any(
         _has_material_remedy(signs[code]) for code in flaws if code != headroom.RULE.code
     ):
@@ -121,7 +123,7 @@ def _gains(baselines: list[Baseline], skill: Skill) -> str:
     deciding = skill.baseline
     if not math.isfinite(deciding.value + deciding.model_value):
         return TOO_LARGE
-    text = f"{'The cost' if deciding.metric == 'cost' else METRICS[deciding.metric].label} is {_gain(deciding)}"
+    text = _gain(deciding)
     if skill.standing is Standing.HAS_SIGNAL:
         text += ": little, but the actual value surely rises with the prediction"
     elif skill.shown and not deciding.gain.excludes(0):
@@ -135,18 +137,27 @@ def _gains(baselines: list[Baseline], skill: Skill) -> str:
         unfair = [each for each in unfair if (each.gain.value or 0) < NO_GAIN]
     if not unfair:
         return f"{text}."
-    return f"{text}. It is {_gain(toughest(unfair))}{_doubt(toughest(unfair))}."
+    return f"{text}. {_gain(toughest(unfair))}{_doubt(toughest(unfair))}."
 
 
 def _gain(baseline: Baseline) -> str:
-    gain = baseline.gain.value
-    if gain is None:
-        return f"{number(baseline.model_value)}, where {baseline.text} has {number(baseline.value)}"
-    if abs(gain) < NO_GAIN and not baseline.gain.excludes(0):
-        return f"about the same as that of {baseline.text}"
-    if gain <= -1:
-        return f"{number(1 - gain, 2)} times that of {baseline.text}"
-    return f"{percent(abs(gain))} {'below' if gain > 0 else 'above'} that of {baseline.text}"
+    gain, rule = baseline.gain, baseline.text
+    if gain.value is None:
+        how, than = "more" if baseline.model_value else "no more", "than"
+    elif abs(gain.value) < NO_GAIN and not gain.excludes(0):
+        how, than = "about as much", "as"
+    elif gain.value <= -1:
+        how, than = f"{number(1 - gain.value, 2)} times as much", "as"
+    else:
+        how, than = (
+            f"{rough_percent(abs(gain.value), gain.low, gain.high)} {'less' if gain.value > 0 else 'more'}",
+            "than",
+        )
+    return (
+        f"Its misses cost {how} {than} with {rule}"
+        if baseline.metric == "cost"
+        else f"It has {how} error {than} {rule}"
+    )
 
 
 def _doubt(baseline: Baseline) -> str:

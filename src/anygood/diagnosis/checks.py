@@ -1,7 +1,7 @@
 """Runs every rule, and reports what each came to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from anygood.diagnosis import answers
 from anygood.diagnosis.evidence import Evidence
@@ -10,13 +10,15 @@ from anygood.diagnosis.folding import Folded, fold
 from anygood.diagnosis.patterns.selection import MIN_SLICE_SHARE
 from anygood.diagnosis.rule import Rule, Sign, Skipped
 from anygood.diagnosis.skill import skill_of
-from anygood.diagnosis.verdict import verdict
+from anygood.diagnosis.verdict import conclude
+from anygood.formatting import capitalised
 from anygood.result import Answer, Check, Finding, Headroom, Verdict
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     verdict: Verdict
+    conclusion: str
     answers: list[Answer]
     headroom: Headroom | None
     findings: list[Finding]
@@ -33,12 +35,18 @@ def diagnose(evidence: Evidence, muted: Sequence[str], has_standard: bool) -> Di
     if not any(sign.voids_everything for sign in signs.values()):
         headroom = answers.room_to_improve(evidence, skill, signs)
         replies = [answers.beats_a_rule(evidence, skill, signs), answers.is_best(evidence, skill, headroom, signs)]
+    said = conclude(evidence, skill, signs, has_standard, muted)
     return Diagnosis(
-        verdict=verdict(evidence, skill, signs, has_standard, muted),
+        verdict=said.verdict,
+        conclusion=said.plain,
         answers=[answers.trust(evidence, signs), *replies],
         headroom=headroom,
         findings=[_finding(RULES[code], sign, evidence) for code, sign in signs.items()],
-        checks=[_check(RULES[code], each, folded, muted) for code, each in outcomes.items() if code not in signs],
+        checks=[
+            replace(_check(RULES[code], each, folded, muted), title=RULES[code].title)
+            for code, each in outcomes.items()
+            if code not in signs
+        ],
     )
 
 
@@ -74,4 +82,7 @@ def _finding(rule: Rule, sign: Sign, evidence: Evidence) -> Finding:
         share=sign.share,
         figure=sign.figure or rule.figure,
         caption=sign.caption,
+        title=rule.title,
+        gist=sign.gist or f"{capitalised(sign.headline or rule.headline)}.",
+        bars=list(sign.bars),
     )

@@ -27,7 +27,7 @@ from anygood.measures.sample import Sample
 from anygood.measures.series import ErrorSeries
 from anygood.metrics.cost import Cost
 from anygood.metrics.loss import Loss
-from anygood.result import Baseline, Change, Fit, Scores, Series
+from anygood.result import Bar, Baseline, Change, Fit, Scores, Series
 from anygood.roles import Roles
 from anygood.tally.relations import Relations
 from anygood.training import Training
@@ -207,6 +207,12 @@ class Evidence:
     def pooled(self) -> str:
         """Words to add where a finding rests on training rows too."""
         return " (training and test rows together)" if self.space.pooled else ""
+
+    def leaning(self, label: str, error: float, marked: bool = True) -> Bar:
+        return Bar(label, float(error), self.direction(error), marked)
+
+    def missing(self, label: str, miss: float, marked: bool = True) -> Bar:
+        return Bar(label, float(miss), f"misses by {self.unit(miss)}", marked)
 
     def direction(self, error: float) -> str:
         return f"{self.unit(abs(error))} too {'low' if error > 0 else 'high'}"

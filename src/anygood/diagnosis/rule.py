@@ -9,7 +9,7 @@ from anygood.diagnosis.contest.remedies import helps, is_material
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
 from anygood.diagnosis.patterns.search import Effect
-from anygood.result import Kind, Remedy, Severity
+from anygood.result import Bar, Kind, Remedy, Severity
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,10 @@ class Sign:
     # Its kind and its words in the verdict, if not the rule's.
     kind: Kind | None = None
     headline: str | None = None
+    # Itself in one sentence with no term of statistics, if its headline does not say enough.
+    gist: str | None = None
+    # The numbers of its text, to be drawn beside it.
+    bars: Sequence[Bar] = ()
     remedy: Remedy | None = None
     # What it is ranked by, if not the gain of its remedy or its share.
     rank: float | None = None
@@ -93,7 +97,8 @@ class Rule:
     code: str
     find: Callable[[Evidence], Sign | Skipped | None]
     kind: Kind
-    # How the verdict names it, after "It beats the mean, but".
+    # What the check looks for, and how the verdict names it after "It beats the average, but". Both are plain words.
+    title: str
     headline: str
     figure: str | None = None
     # Each gives the reason that the check cannot run, or None. They are asked in order, before `find`.

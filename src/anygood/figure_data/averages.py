@@ -88,5 +88,7 @@ def local_average(groups: RowGroups, error: DrawnVariable) -> LocalAverage:
 
 
 def binned_average(x: DrawnVariable, error: DrawnVariable) -> LocalAverage | None:
-    bins = equal_bins(x)
-    return local_average(bins, error) if bins else None
+    """Leave out the rows that lie off the scale, since one of them would flatten the line."""
+    inside = x.in_window & error.in_window
+    bins = equal_bins(x.where(inside)) if inside.any() else None
+    return local_average(bins, error.where(inside)) if bins else None

@@ -5,35 +5,35 @@ from math import isfinite
 
 import numpy as np
 
-from anygood.figure_data import slices
 from anygood.figure_data.averages import binned_average
 from anygood.figure_data.cost import cost_curve
 from anygood.figure_data.distribution import miss_histogram, normal_quantiles
 from anygood.figure_data.fitted_line import fitted_line
 from anygood.figure_data.rows import ModelRows, SharedRows
 from anygood.figure_data.scatter import scatter
+from anygood.figure_data.terms import terms
 from anygood.figure_data.timeline import timeline
 from anygood.figure_data.variable import DrawnVariable
 from anygood.measures.baselines import toughest
 from anygood.measures.sample import Sample
 from anygood.result import ModelResult, Result
-from anygood.result.figures import ActualByPrediction, ErrorsByPrediction, FigureData
+from anygood.result.figures import ActualByPrediction, ErrorsByPrediction, FigureData, SeriesCourse
 
 # Errors under this share of the largest actual value are the rounding of floats.
 ROUNDING_NOISE = 1e-13
 
 
-def with_figures(result: Result, test: Sample, train: Sample | None) -> Result:
+def with_figures(result: Result, test: Sample, train: Sample | None, series: dict[str, list[SeriesCourse]]) -> Result:
     shared = SharedRows(test, train)
     with np.errstate(all="ignore"):
         models = {
-            name: replace(model, figures=_figure_data(ModelRows(shared, name, model)))
+            name: replace(model, figures=_figure_data(ModelRows(shared, name, model), series.get(name, [])))
             for name, model in result.models.items()
         }
     return replace(result, models=models)
 
 
-def _figure_data(rows: ModelRows) -> FigureData:
+def _figure_data(rows: ModelRows, series: list[SeriesCourse]) -> FigureData:
     test, model, actual = rows.shared.test, rows.result, rows.shared.actual
     data = FigureData(
         rows_drawn=test.rows.height,
@@ -44,22 +44,21 @@ def _figure_data(rows: ModelRows) -> FigureData:
     )
     data = replace(
         data,
-        predicted_vs_actual=_actual_by_prediction(rows),
+        predicted_vs_actual=ActualByPrediction(scatter(rows.predicted, actual, rows.error)),
         fitted_line=fitted_line(rows),
         timeline=timeline(rows),
-        weak_segment=slices.weak_segment(rows),
-        underfit=slices.underfit(rows),
+        terms=terms(rows),
+        series=series,
     )
     if data.exact:
         return data
     rmse = model.scores["rmse"].value
-    scale = model.fix is not None and model.fix.kind == "scale"
     return replace(
         data,
         residuals=_errors_by_prediction(rows),
         misses=miss_histogram(rows.error, mark=rmse) if rmse else None,
         qq=None if rmse is None else normal_quantiles(rows.error),
-        cost=cost_curve(test, rows.name, scale) if model.costs else None,
+        cost=cost_curve(test, rows.name, model) if model.costs else None,
     )
 
 
@@ -78,9 +77,3 @@ def _errors_by_prediction(rows: ModelRows) -> ErrorsByPrediction:
         average=binned_average(rows.predicted, rows.error),
         even=rows.rules_out("shape", "spread"),
     )
-
-
-def _actual_by_prediction(rows: ModelRows) -> ActualByPrediction:
-    actual, lowest = rows.shared.actual, float(rows.predicted.ordered[0])
-    marked = rows.findings_for("predicted_vs_actual") and lowest < 0 <= actual.ordered[0]
-    return ActualByPrediction(rows=scatter(rows.predicted, actual, rows.error), below_zero=lowest if marked else None)

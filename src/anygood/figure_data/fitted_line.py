@@ -28,12 +28,14 @@ def fitted_line(rows: ModelRows) -> FittedLine | None:
     train_x, train_actual, train_predicted = _training_rows(rows, feature)
     every = max(1, -(-len(train_x) // MAX_DOTS))
     on_line = drawable(train_predicted)
+    dots = scatter(x, rows.shared.actual.where(known), rows.error.where(known))
+    has_stems = isinstance(dots, Points) and len(predicted) <= MAX_STEMS
     return FittedLine(
         feature=feature,
         line=_line(np.r_[x.values, train_x[on_line]], np.r_[predicted, train_predicted[on_line]]),
-        test=scatter(x, rows.shared.actual.where(known), rows.error.where(known)),
+        test=dots,
         train=points(train_x[::every], train_actual[::every]),
-        stems=points(x.values, predicted) if len(predicted) <= MAX_STEMS else Points([], []),
+        stems=points(x.values, predicted) if has_stems else Points([], []),
         thinned=every > 1 or not test.complete,
     )
 

@@ -29,10 +29,7 @@ class _SideRows:
 
 
 def interaction(rows: ModelRows, pair: list[str]) -> InteractionErrors | None:
-    table = rows.shared.test.rows
-    if any(name not in table.columns or table[name].dtype.is_temporal() for name in pair):
-        return None
-    along, other = table[pair[0]], table[pair[1]]
+    along, other = map(rows.shared.column, pair)
     if along.n_unique() < other.n_unique() and (other.dtype.is_numeric() or not along.dtype.is_numeric()):
         along, other = other, along
     numeric = along.dtype.is_numeric()

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import polars as pl
+
 from anygood.arrays import Array
+from anygood.diagnosis.patterns.search_space import describing
 from anygood.figure_data.categories import RankedCategories
 from anygood.figure_data.coordinates import as_numbers, drawable
 from anygood.figure_data.time_axis import TimeAxis, time_axis
@@ -34,17 +37,22 @@ class SharedRows:
         assert self.time_axis
         return self.time_axis.stretches.mean(self.test.actual[self.time_axis.known])
 
+    def column(self, name: str) -> pl.Series:
+        """Give a column of the table, or a part of the calendar, such as the weekday of a date."""
+        rows, roles = self.test.rows, self.test.roles
+        return rows[name] if name in rows else next(each for each in describing(rows, roles) if each.name == name)
+
     def numbers(self, column: str) -> tuple[Array, DrawnVariable]:
         """Mark the rows that have a number in a column, and give those numbers."""
         if column not in self._numbers:
-            values = as_numbers(self.test.rows[column])
+            values = as_numbers(self.column(column))
             known = drawable(values)
             self._numbers[column] = known, DrawnVariable(values, self.test.weight).where(known)
         return self._numbers[column]
 
     def categories(self, column: str) -> RankedCategories:
         if column not in self._categories:
-            self._categories[column] = RankedCategories.of(self.test.rows[column])
+            self._categories[column] = RankedCategories.of(self.column(column))
         return self._categories[column]
 
 

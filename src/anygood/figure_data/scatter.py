@@ -5,7 +5,7 @@ import numpy as np
 from anygood.arrays import Array
 from anygood.figure_data.coordinates import points
 from anygood.figure_data.variable import DrawnVariable
-from anygood.result.figures import FULL_SHADE, DensityGrid, Points, Scatter
+from anygood.result.figures import FULL_SHADE, CroppedDots, DensityGrid, Points, Scatter
 
 # More dots than this hide each other, and make a page heavy.
 MAX_DOTS = 1_000
@@ -22,9 +22,10 @@ LONE_VALUE_MARGIN = 0.05
 
 
 def scatter(x: DrawnVariable, y: DrawnVariable, error: DrawnVariable) -> Scatter:
-    if len(x.values) <= MAX_DOTS:
-        return points(x.values, y.values)
     inside = x.in_window & y.in_window
+    if len(x.values) <= MAX_DOTS:
+        dots = points(x.values[inside], y.values[inside])
+        return dots if inside.all() else CroppedDots(dots, _pinned(x, y, ~inside))
     cells, (left, right, bottom, top) = density(x.values[inside], y.values[inside], x.weight[inside])
     worst = error.furthest_from_zero(WORST_DOTS)
     shown, pinned = worst[inside[worst]], worst[~inside[worst]]
@@ -36,8 +37,12 @@ def scatter(x: DrawnVariable, y: DrawnVariable, error: DrawnVariable) -> Scatter
         top=top,
         cropped=not inside.all(),
         worst=Points(x.values[shown].tolist(), y.values[shown].tolist()),
-        pinned=Points(x.values[pinned].clip(*x.window).tolist(), y.values[pinned].clip(*y.window).tolist()),
+        pinned=_pinned(x, y, pinned),
     )
+
+
+def _pinned(x: DrawnVariable, y: DrawnVariable, rows: Array) -> Points:
+    return Points(x.values[rows].clip(*x.window).tolist(), y.values[rows].clip(*y.window).tolist())
 
 
 def density(x: Array, y: Array, weight: Array) -> tuple[Array, tuple[float, float, float, float]]:

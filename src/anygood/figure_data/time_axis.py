@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from math import prod
 
 import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.figure_data.averages import RowGroups, equal_bins
+from anygood.figure_data.averages import RowGroups
 from anygood.figure_data.coordinates import as_numbers, drawable
 from anygood.figure_data.variable import DrawnVariable
 from anygood.measures.sample import Sample
@@ -33,10 +32,6 @@ class TimeAxis:
     known: Array
     stretch: str
     stretches: RowGroups
-
-    @cached_property
-    def bins(self) -> RowGroups | None:
-        return equal_bins(self.stretches.x)
 
 
 def time_axis(sample: Sample) -> TimeAxis | None:

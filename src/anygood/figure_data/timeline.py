@@ -2,11 +2,13 @@
 
 from datetime import date
 
+import numpy as np
 import polars as pl
 
-from anygood.figure_data.averages import local_average
+from anygood.figure_data.averages import binned_average
 from anygood.figure_data.coordinates import as_numbers, rounded
 from anygood.figure_data.rows import ModelRows
+from anygood.figure_data.variable import DrawnVariable
 from anygood.formatting import cell
 from anygood.result.figures import ChangePoint, Timeline
 
@@ -17,6 +19,9 @@ def timeline(rows: ModelRows) -> Timeline | None:
     error = rows.error.where(axis.known)
     actual = rows.shared.actual_over_time
     predicted = axis.stretches.mean(rows.predicted.where(axis.known).values)
+    average = binned_average(axis.stretches.x, error)
+    errors = rounded(actual - predicted)
+    drawn = np.r_[errors, *((average.low, average.high) if average else ())]
     return Timeline(
         column=axis.column,
         dated=axis.dated,
@@ -25,10 +30,11 @@ def timeline(rows: ModelRows) -> Timeline | None:
         x=rounded(axis.stretches.mean_x),
         actual=rounded(actual),
         predicted=rounded(predicted),
-        error=rounded(actual - predicted),
+        error=errors,
+        window=list(DrawnVariable(drawn, np.ones(len(drawn))).window),
         points_too_low=int((actual > predicted).sum()),
         points_too_high=int((actual < predicted).sum()),
-        average=local_average(axis.bins, error) if axis.bins else None,
+        average=average,
         change=_change_point(rows, axis.dated),
         steady=rows.rules_out("drift"),
     )

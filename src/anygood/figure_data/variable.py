@@ -7,11 +7,13 @@ import numpy as np
 
 from anygood.arrays import Array
 
-# An axis always covers the values between these quantiles, and this share of their range to either side.
-BULK = (0.003, 0.997)
+# An axis always covers all but this share of the values at each end, and a third of their range to either side.
+FAR_SHARE = 0.003
 BULK_MARGIN = 1 / 3
 # Far values are left out only where they would stretch the axis by more than this factor.
 MAX_STRETCH = 1.5
+# From this many rows, two at each end may be far. In fewer, a far row is the main thing to see.
+FEWEST_TO_CROP = 30
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,13 @@ class DrawnVariable:
     def window(self) -> tuple[float, float]:
         """The range to draw: all of it, unless a few far values would squeeze the rest into a sliver."""
         least, most = float(self.ordered[0]), float(self.ordered[-1])
-        low, high = map(self._at_rank, BULK)
+        if len(self.ordered) < FEWEST_TO_CROP:
+            return least, most
+        far = max(2, int(FAR_SHARE * len(self.ordered)))
+        low, high = float(self.ordered[far]), float(self.ordered[-1 - far])
         margin = (high - low) * BULK_MARGIN
         low, high = max(least, low - margin), min(most, high + margin)
         return (low, high) if 0 < MAX_STRETCH * (high - low) < most - least else (least, most)
-
-    def _at_rank(self, share: float) -> float:
-        place, fraction = divmod(share * (len(self.ordered) - 1), 1)
-        neighbours = self.ordered[int(place) : int(place) + 2]
-        return float(neighbours[0] + fraction * (neighbours[-1] - neighbours[0]))
 
     @cached_property
     def in_window(self) -> Array:

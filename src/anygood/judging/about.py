@@ -6,13 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from anygood.diagnosis.patterns.search_space import SearchSpace
-from anygood.formatting import cell, count, listing, moment
+from anygood.formatting import cell, count, listing, moment, possessive, with_article
 from anygood.judging.personal import notes_without
 from anygood.judging.shown import asked_for
 from anygood.options import Options
+from anygood.reading.tables.lines import SheetLines
+from anygood.reading.vocabulary import period_of, thing_of
 from anygood.result import About, Excluded, Rows
 from anygood.roles import ORDER, OWN
 from anygood.tally.first_pass import PAST, SAMPLE_ROWS
+from anygood.tally.plan import Plan
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
 from anygood.training import Training
@@ -28,13 +31,14 @@ class Origin:
     name: str
     # The user's tables as they were given, and the files that were read for them.
     sources: tuple[Any, ...] = ()
-    # Said before every other note.
+    # Said before every other note. The first screen then also gives the name.
     preface: str | None = None
     notes: tuple[str, ...] = ()
     # The rows that never reached the tally, by reason.
     dropped: Counter[str] = field(default_factory=Counter)
     # The columns that hold personal details, and that the user gave no role.
     personal: tuple[str, ...] = ()
+    lines: SheetLines | None = None
 
 
 def row_counts(tally: Tally, training: Training, origin: Origin) -> Rows:
@@ -50,7 +54,9 @@ def describe(tally: Tally, space: SearchSpace, options: Options, training: Train
     if tally.period and ORDER not in roles.time:
         first, last = tally.period[0], tally.period[-1]
         subject += f", {moment(roles.time[0], first)}" + (f" to {cell(last)}" if last != first else "")
-    notes = [origin.preface] if origin.preface else []
+    notes = []
+    if origin.preface:
+        subject, notes = f"{subject}, {origin.name}", [origin.preface]
     notes += [*_notes(tally, space, training, origin), *training.notes, *notes_without(origin.notes, origin.personal)]
     method = [*training.method, *_method(tally, space)]
     quantiles = {
@@ -74,7 +80,16 @@ def describe(tally: Tally, space: SearchSpace, options: Options, training: Train
         shown=asked_for(options, space.test.rows.columns),
         horizons=tally.plan.horizons,
         period=tally.plan.history.clock.period if tally.plan.history else None,
+        row=with_article(str(options.row or _what_a_row_is(tally.plan))),
     )
+
+
+def _what_a_row_is(plan: Plan) -> str:
+    roles = plan.roles
+    if not (plan.history and plan.has_series) or ORDER in roles.time:
+        return thing_of(roles.id, otherwise="row") if roles.id and not roles.id.startswith(OWN) else "row"
+    period = plan.history.clock.period or period_of(roles.time[-1])
+    return f"{possessive(listing(map(thing_of, roles.group)))} {period}" if roles.group else period
 
 
 def _notes(tally: Tally, space: SearchSpace, training: Training, origin: Origin) -> Iterator[str]:
@@ -136,6 +151,8 @@ def _method(tally: Tally, space: SearchSpace) -> Iterator[str]:
         yield "With no --horizon or cutoff, naive forecasts decide the verdict only if the predictions follow them."
     if history and history.exact and not history.complete:
         yield "Autocorrelation is sought in some whole series, or in the latest part of a long one."
+    source = "the training rows" if tally.rows[TRAIN] else "the judged rows"
+    yield f"The rule that always guesses the average takes that from {source}."
     yield "The challenger, and each remedy, is fitted on some rows and scored on others."
     yield "A finding is given only if it is beyond chance, allowing for every search made, and large enough to matter."
     yield "Ranges are conformal: their width is learned on some judged rows and calibrated on others."

@@ -7,6 +7,7 @@ import polars as pl
 
 from anygood.figure_data.collect import with_figures
 from anygood.judging.about import Origin
+from anygood.judging.forecasts import AllSeries
 from anygood.judging.judge import judge, samples_of
 from anygood.judging.new_rows import ranger
 from anygood.judging.personal import personal_columns, roles_without, with_numbered_labels
@@ -16,20 +17,29 @@ from anygood.measures.sample import Sample
 from anygood.options import Options
 from anygood.rendering.protected import ProtectedFiles
 from anygood.report import Report
+from anygood.tally.reducer import Reducer
 from anygood.tally.tally import Tally
 from anygood.training import Training
 
 
 def report_of(
-    tally: Tally, options: Options, training: Training, origin: Origin, batches: Callable[[], Iterator[pl.DataFrame]]
+    tally: Tally,
+    reducer: Reducer,
+    options: Options,
+    training: Training,
+    origin: Origin,
+    batches: Callable[[], Iterator[pl.DataFrame]],
 ) -> Report:
     """`batches` reads the judged table again, for an export of its rows."""
+    tally.plan = replace(tally.plan, lines=origin.lines)
     test, train = samples_of(tally)
     personal = personal_columns(test.rows, test.roles, options.columns)
     test, train = _without_people(tally, test, train, personal)
     origin = replace(origin, personal=tuple(personal))
     reference = read_reference(options, tally.plan, test.rows.columns)
-    result = with_figures(judge(tally, test, train, options, training, origin, reference), test, train)
+    series = AllSeries(tally)
+    result = judge(tally, series, test, train, options, training, origin, reference)
+    result = with_figures(result, test, train, series.drawn(result, test, train, reducer))
 
     def rows(prefix: str) -> Iterator[pl.DataFrame]:
         return scored_rows(batches(), result, test, training, prefix)

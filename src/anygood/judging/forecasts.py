@@ -6,13 +6,19 @@ from functools import cached_property
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.figure_data.series import LABEL, series_courses
 from anygood.formatting import Unit, cell, listing, series_bias
+from anygood.measures.sample import Sample
 from anygood.measures.series import ErrorSeries
 from anygood.measures.series_scores import series_scores
-from anygood.result import Baseline, Series
+from anygood.result import Baseline, Result, Series
+from anygood.result.figures import SeriesCourse
+from anygood.roles import SERIES
+from anygood.tally.reducer import Reducer
+from anygood.tally.series_sizes import SUM_SIZE
 from anygood.tally.tally import Tally
 
-# The first screen names this many series.
+# The summary names this many series.
 NAMED_SERIES = 3
 
 
@@ -39,6 +45,14 @@ class AllSeries:
         return series_scores(
             plan, model, self._table, sums, self._labels, fair, errors.dependence * plan.history.overlaps
         )
+
+    def drawn(
+        self, result: Result, test: Sample, train: Sample | None, reducer: Reducer
+    ) -> dict[str, list[SeriesCourse]]:
+        if len(result.models[result.best].series) < 2:
+            return {}
+        every = self._table.select(SERIES, SUM_SIZE, pl.Series(LABEL, self._labels))
+        return series_courses(result, every, test, train, reducer)
 
     def losses(self) -> dict[str, Array] | None:
         """Give each model's sum of the deciding loss in each series, where there are several of both."""

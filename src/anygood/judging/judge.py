@@ -72,6 +72,7 @@ def _why_empty(tally: Tally) -> str:
 
 def judge(
     tally: Tally,
+    series: AllSeries,
     test: Sample,
     train: Sample | None,
     options: Options,
@@ -79,7 +80,7 @@ def judge(
     origin: Origin,
     reference: Reference | None,
 ) -> Result:
-    plan, space, series = tally.plan, SearchSpace(test, None, known=bool(training.fits)), AllSeries(tally)
+    plan, space = tally.plan, SearchSpace(test, None, known=bool(training.fits))
     models = {}
     with np.errstate(all="ignore"), progress() as show:
         _check_decider(tally, options)
@@ -120,19 +121,19 @@ def _gated(result: Result, requirements: list[Requirement]) -> Result:
     failed: dict[str, list[str]] = {}
     for each in requirements:
         for name in each.candidates(result):
-            # The verdict already says its own level.
-            said = each.name == "verdict" and name == result.best
-            if not (said or each.check_model(result.models[name]).passed):
+            if not each.check_model(result.models[name]).passed:
                 failed.setdefault(name, []).append(each.text)
+    models = {name: replace(model, failed=failed.get(name, [])) for name, model in result.models.items()}
     text = result.verdict.text
-    if own := failed.pop(result.best, None):
+    # The verdict already says its own level.
+    on_level = [each.text for each in requirements if each.name == "verdict"]
+    if own := [each for each in failed.pop(result.best, []) if each not in on_level]:
         text += f" It fails the requirement {listing(own)}."
     if failed:
         broken = listing(dict.fromkeys(each for texts in failed.values() for each in texts))
         text += f" Of the other models, {listing(failed)} {'fail' if len(failed) > 1 else 'fails'} {broken}."
-    return replace(
-        result, verdict=replace(result.verdict, text=text), gates=[each.check(result) for each in requirements]
-    )
+    gates = [each.check(result) for each in requirements]
+    return replace(result, verdict=replace(result.verdict, text=text), models=models, gates=gates)
 
 
 def _check_decider(tally: Tally, options: Options) -> None:
@@ -190,6 +191,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
     model = ModelResult(
         metrics=({TRAIN: trained} if trained else {}) | {TEST if plan.roles.split else "all": scores},
         verdict=diagnosis.verdict,
+        conclusion=diagnosis.conclusion,
         summary=[],
         answers=diagnosis.answers,
         headroom=diagnosis.headroom,

@@ -1,4 +1,4 @@
-"""Ranges, as the first screen tells them."""
+"""Ranges, as the summary tells them."""
 
 from collections.abc import Iterator
 

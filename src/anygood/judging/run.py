@@ -45,7 +45,8 @@ def _report(
     given: Input, options: Options, training: Training, sources: tuple[Any, ...], origin: Origin | None = None
 ) -> Report:
     tally, read = tally_tables(given, options)
-    return report_of(tally, options, training, origin or _origin(read.table, read.train, sources), read.table.batches)
+    origin = origin or _origin(read.table, read.train, sources)
+    return report_of(tally, read, options, training, origin, read.table.batches)
 
 
 def _origin(judged: Table, train: Table | None, sources: tuple[Any, ...]) -> Origin:
@@ -55,4 +56,5 @@ def _origin(judged: Table, train: Table | None, sources: tuple[Any, ...]) -> Ori
         sources=(*sources, *(path for table in tables for path in table.paths)),
         notes=tuple(note for table in tables for note in table.notes),
         dropped=sum((Counter(table.dropped) for table in tables), Counter()),
+        lines=judged.lines,
     )

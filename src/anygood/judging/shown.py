@@ -32,6 +32,7 @@ def shown_columns(
 
 def _named_in(evidence: dict[str, Any]) -> Iterator[str]:
     yield from evidence.get("columns", ())
+    yield from filter(None, map(evidence.get, ("leans_on", "column")))
     yield from (part["column"] for part in evidence.get("where", ()))
     for other in evidence.get("others", ()):
         yield from _named_in(other)

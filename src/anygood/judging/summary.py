@@ -1,4 +1,4 @@
-"""The few sentences that open a report."""
+"""A model's main results, as a few sentences."""
 
 from collections.abc import Callable, Iterator
 
@@ -16,7 +16,6 @@ NO_R2 = 0.01
 # A gap of over 200% is clearer from the two numbers alone.
 HUGE_GAP = 2
 TOLD_QUANTILES = 3
-MOVING = ("bias", "headroom", "no_skill")
 
 
 def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Iterator[str]:
@@ -52,8 +51,7 @@ def summarise(model: ModelResult, evidence: Evidence, options: Options) -> Itera
     yield from (at_prediction(each, model.margin, evidence.unit) for each in model.ranges)
     if model.costs:
         yield _cost(model.costs, Unit(options.currency))
-    # A finding that moves the predictions has tried that on more rows.
-    if model.fix and not any(each.remedy and each.code in MOVING for each in model.findings):
+    if model.fix and not model.moving_remedy:
         yield model.fix.text
     if model.gap and model.gap.value is not None and not evidence.exact:
         yield _train_and_test(model, model.gap.value, evidence.unit)

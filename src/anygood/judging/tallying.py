@@ -26,8 +26,8 @@ SHARD_ROWS = 500_000
 LONGEST_SERIES = 1_500_000
 
 
-def tally_tables(given: Input, options: Options) -> tuple[Tally, Input]:
-    """Tally in this process. Also give the tables with all that reading them met."""
+def tally_tables(given: Input, options: Options) -> tuple[Tally, LocalReducer]:
+    """Tally in this process. The reducer holds the tables, with all that reading them met."""
     given = given.in_original_units(options.undo)
     roles = _in_order(given.roles, options)
     if given.train is not None:
@@ -36,9 +36,9 @@ def tally_tables(given: Input, options: Options) -> tuple[Tally, Input]:
     while True:
         reducer = LocalReducer(roles=roles, table=given.table, train=given.train)
         tally = tally_rows(reducer, roles, options)
-        given = Input(reducer.table, roles, reducer.train)
         if not reducer.retyped:
-            return tally, given
+            return tally, reducer
+        given = Input(reducer.table, roles, reducer.train)
 
 
 def _in_order(roles: Roles, options: Options) -> Roles:

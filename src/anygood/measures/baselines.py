@@ -55,9 +55,8 @@ def baselines(tally: Tally, model: str, knows_last: bool) -> list[Baseline]:
     rules = (*plan.rules, *filter(None, [plan.current]), *(plan.history.rules if plan.history else ()))
     sums = sums.holding(sums.terms | tally.series.contests[model])
     if not any(rule.name == "mean" for rule in rules):
-        trained = tally.trained.weight > 0
-        mean = tally.trained.mean if trained else mean_actual(sums.total())
-        rules = (mean_rule(mean, trained), *rules)
+        mean = tally.trained.mean if tally.trained.weight > 0 else mean_actual(sums.total())
+        rules = (mean_rule(mean), *rules)
         sums = sums.holding(sums.terms | {OfGuess(SQUARED, mean): sums.squares_about(mean)})
     return [_against(rule, plan, sums, knows_last) for rule in rules if sums[rule.contest(plan.loss).weight].any()]
 

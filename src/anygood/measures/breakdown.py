@@ -57,6 +57,7 @@ def worst_rows(plan: Plan, model: str, rows: pl.DataFrame, most: int, shown: lis
             error=float(pairs.error[place]),
             columns={name: row[name] for name in shown},
             id=row[roles.id] if roles.id else None,
+            line=plan.lines.of(row[ROW]) if plan.lines else None,
             cost=None if costs is None else float(costs[place]),
         )
         for place, row in enumerate(rows.iter_rows(named=True))

@@ -1,6 +1,7 @@
 """Whether moving all the predictions would do better, on rows not used to choose the move."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from anygood.arrays import Array
 from anygood.formatting import Unit, count, number, percent
@@ -23,6 +24,14 @@ class Move:
     factor: float = 1.0
     shift: float = 0.0
 
+    @property
+    def kind(self) -> Literal["shift", "scale"]:
+        return "shift" if self.factor == 1 else "scale"
+
+    @property
+    def amount(self) -> float:
+        return self.shift if self.factor == 1 else self.factor
+
     def change(self, predicted: Array) -> Array:
         return predicted * (self.factor - 1) + self.shift
 
@@ -30,11 +39,11 @@ class Move:
         weighted: Array = weight * loss(loss.moved(pairs, self.change(pairs.predicted)))
         return weighted
 
-    def describe(self, unit: Unit, what: str = "the predictions") -> str:
+    def describe(self, unit: Unit) -> str:
         if self.factor >= 2:
-            return f"Multiplying {what} by {number(self.factor)}"
+            return f"Multiplying the predictions by {number(self.factor)}"
         size = percent(abs(self.factor - 1)) if self.factor != 1 else unit(abs(self.shift))
-        return f"{'Raising' if self.factor > 1 or self.shift > 0 else 'Lowering'} {what} by {size}"
+        return f"{'Raising' if self.factor > 1 or self.shift > 0 else 'Lowering'} the predictions by {size}"
 
 
 def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
@@ -59,8 +68,8 @@ def proven_fix(sample: Sample, model: str, unit: Unit) -> Fix | None:
         text += " That could be chance."
     counted = late.weight @ loss.covers(late.pairs(model))
     return Fix(
-        kind="shift" if move.factor == 1 else "scale",
-        amount=move.shift if move.factor == 1 else move.factor,
+        kind=move.kind,
+        amount=move.amount,
         metric=loss.name,
         before=float(loss.from_mean(before.sum() / counted)),
         after=float(loss.from_mean(after.sum() / counted)),

@@ -23,7 +23,7 @@ def group_mean_baseline(test: Sample, train: Sample | None, model: str) -> Basel
         return None
     whose = f"each {roles.clusters[0]}'s" if len(roles.clusters) == 1 else "each group's"
     name, text = (
-        ("group mean", f"{whose} own training mean") if train else ("others", f"the mean of {whose} other rows")
+        ("group mean", f"{whose} own known average") if train else ("others", f"the average of {whose} other rows")
     )
     guess = _means(test, train)
     if (known := np.isfinite(guess)).mean() < FAIR_COVERAGE:

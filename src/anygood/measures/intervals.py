@@ -58,7 +58,9 @@ class Blocks:
     def of(cls, plan: Plan, n: Array) -> "Blocks":
         cells, roles = np.flatnonzero(n), plan.roles
         stretch, lot = (numbered(side) for side in np.divmod(cells, plan.shape[1]))
-        kind = "cutoffs" if roles.backtest else "periods" if roles.time else "groups" if roles.clusters else "rows"
+        kind = (
+            "forecast dates" if roles.backtest else "periods" if roles.time else "groups" if roles.clusters else "rows"
+        )
         return cls(cells=cells, stretch=stretch, lot=lot, rows=int(n.sum()), kind=kind)
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
-from anygood.formatting import cell
+from anygood.formatting import cell, moment
 from anygood.measures.intervals import Blocks
 from anygood.metrics.pairs import Pairs
 from anygood.metrics.terms import negative_actual
@@ -110,11 +110,20 @@ class Sample:
 
     def names(self, places: Array) -> tuple[list[int], list[str]]:
         """Give some rows' numbers in the input, if it has any, and the words that name them."""
-        rows, key = self.rows[places], self.roles.id
+        rows, roles, key = self.rows[places], self.roles, self.roles.id
         numbers = rows[ROW].to_list() if self.plan.numbered else []
         if key and not key.startswith(OWN):
             return numbers, [f"{key} {cell(value)}" for value in rows[key]]
+        if self.plan.has_series and not any(name.startswith(OWN) for name in (*roles.time, *roles.group)):
+            return numbers, [self._in_its_series(row) for row in rows.iter_rows(named=True)]
+        if lines := self.plan.lines:
+            return numbers, [f"line {lines.of(number)}" for number in numbers]
         return numbers, [f"row {number}" for number in numbers]
+
+    def _in_its_series(self, row: dict[str, object]) -> str:
+        when = " ".join(moment(name, row[name]) for name in self.roles.time)
+        series = " / ".join(cell(row[name]) for name in self.roles.group)
+        return f"{series} at {when}" if series else when
 
     def count(self, mask: Array) -> int:
         return round(float(self.stands_for @ mask))

@@ -43,6 +43,8 @@ class RawBlock:
     place: Place
     # What the format has to say about these rows.
     notes: tuple[str, ...] = ()
+    # The number that a spreadsheet shows beside the first of them. A cell with line breaks takes one line there.
+    first_line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -111,10 +113,12 @@ def rows_from(start: int) -> Place:
     return lambda row, _: f"row {start + row:,} (counting from 0)"
 
 
-def slices(frame: pl.DataFrame, place: Callable[[int], Place] = rows_from) -> Iterator[RawBlock]:
+def slices(
+    frame: pl.DataFrame, place: Callable[[int], Place] = rows_from, first_line: int | None = None
+) -> Iterator[RawBlock]:
     step = block_rows(frame.width)
     for start in range(0, max(frame.height, 1), step):
-        yield RawBlock(frame.slice(start, step), place(start))
+        yield RawBlock(frame.slice(start, step), place(start), first_line=first_line and first_line + start)
 
 
 def check_width(width: int, name: str) -> None:

@@ -13,7 +13,7 @@ from anygood.rendering.protected import ProtectedFiles, real_path
 
 Place = str | os.PathLike[str]
 TABLE_SUFFIXES = (".csv", ".parquet")
-SUFFIXES = (".html", ".md", ".json", *TABLE_SUFFIXES)
+SUFFIXES = (".html", ".xlsx", ".md", ".json", *TABLE_SUFFIXES)
 
 
 def check_outputs(paths: Iterable[Place], figures_dir: Place | None, inputs: ProtectedFiles) -> None:

@@ -3,19 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from anygood.rendering.elements import LEVELS, Document, Element, Flag, Items, Reply, Slot, Text, TextTable
+from anygood.rendering.elements import LEVELS, Brief, Document, Element, Flag, Items, ModelPart, Text, TextTable
 from anygood.rendering.text import cells, visible, wrap
 
 # ANSI styles.
 PLAIN = ""
 BOLD = "1"
 DIM = "2"
+UNDERLINED = "1;4"
 INVERSE = "7"
 RED = "1;31"
 GREEN = "1;32"
 YELLOW = "1;33"
 BLUE = "1;34"
 COLOURS = {"good": GREEN, "caution": YELLOW, "poor": RED, "unclear": BLUE}
+QUESTIONS = {"trust": "Trust", "skill": "Beats a rule", "best": "Best it can"}
+QUESTION_WIDTH = max(map(len, QUESTIONS.values()))
 ANSWERS = {"yes": GREEN, "unsure": YELLOW, "no": RED}
 MARKS = {
     "serious": ("!!", RED),
@@ -38,41 +41,55 @@ class Terminal:
     colour: bool = False
 
     def write(self, document: Document) -> str:
-        label = LEVELS[document.level]
-        lines = [*self._lines(document.subject, f"{label}   ", lead_style=f"{COLOURS[document.level]};{INVERSE}")]
-        lines += self._lines(document.verdict, style=BOLD)
-        if document.replies:
-            lines += ["", *self._replies(document.replies), ""]
-        lines += [line for text in document.summary for line in self._lines(text)]
-        for group in (document.flags, [Text(note, quiet=True) for note in document.notes]):
-            if group:
-                lines += ["", *(line for element in group for line in self._element(element))]
-        for section in document.sections:
-            lines += ["", self._paint(section.title, BOLD)]
-            for index, element in enumerate(each for each in section.elements if not isinstance(each, Slot)):
-                if index > 0 and isinstance(element, TextTable):
-                    lines.append("")
-                lines += self._element(element, indent="  ")
+        lines = list(self._brief(document.brief))
+        for part in document.in_order:
+            if isinstance(part, ModelPart):
+                lines += ["", "", *self._brief(part.brief)]
+            for chapter in part.chapters if isinstance(part, ModelPart) else [part]:
+                lines += self._titled(chapter.title, chapter.elements, UNDERLINED)
+                lines += [line for each in chapter.sections for line in self._titled(each.title, each.elements, BOLD)]
         return "\n".join(lines)
 
-    def _replies(self, replies: list[Reply]) -> Iterator[str]:
-        asked, answered = (
-            max(map(len, words)) for words in zip(*((r.question, r.answer) for r in replies), strict=True)
+    def _brief(self, brief: Brief) -> Iterator[str]:
+        yield from self._lines(
+            brief.subject, f"{LEVELS[brief.level]}   ", lead_style=f"{COLOURS[brief.level]};{INVERSE}"
         )
-        for reply in replies:
-            lead = f"  {reply.question:{asked}}  {reply.answer:{answered}}  "
-            if self.width < 2 * len(lead):
-                yield from self._lines(f"{reply.question}: {reply.answer}. {reply.text}")
-            else:
-                yield from self._lines(reply.text, lead, lead_style=ANSWERS[reply.answer])
+        yield from self._lines(" ".join(filter(None, [brief.headline, brief.lead])), style=BOLD)
+        answered = max((len(each.answer) for each in brief.answers), default=0)
+        answers = [
+            (f"{QUESTIONS[each.question]:{QUESTION_WIDTH}}  {each.answer:{answered}}", each.text, ANSWERS[each.answer])
+            for each in brief.answers
+        ]
+        rest = [(f"{each.label}:", f"{each.value} {each.detail}", BOLD) for each in brief.tiles]
+        rest += [("Expect:", " ".join(brief.expect), BOLD)] if brief.expect else []
+        rest += [("Next:", " ".join(filter(None, [brief.step, brief.command])), BOLD)] if brief.step else []
+        for rows, indent in ((answers, "  "), (rest, "")):
+            if rows:
+                yield ""
+            for lead, text, style in rows:
+                if self.width < 2 * cells(visible(lead)):
+                    yield from self._lines(f"{' '.join(lead.split())} {text}")
+                else:
+                    yield from self._lines(text, visible(f"{indent}{lead} {indent[1:]}"), lead_style=style)
+        yield from (line for gate in brief.gates for line in self._element(gate))
+
+    def _titled(self, title: str, elements: list[Element], style: str) -> list[str]:
+        lines: list[str] = []
+        for element in elements:
+            if lines and isinstance(element, TextTable):
+                lines.append("")
+            lines += self._element(element, indent="  " if title else "")
+        if not title:
+            return ["", *lines] if lines else []
+        return ["", self._paint(title, style), *lines] if lines or style == UNDERLINED else []
 
     def _paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.colour and style and text else text
 
     def _lines(self, text: str, lead: str = "", style: str = PLAIN, lead_style: str = PLAIN) -> Iterator[str]:
         mark = lead.strip()
-        for index, line in enumerate(wrap(visible(text), self.width - len(lead))):
-            start = " " * len(lead) if index else lead.replace(mark, self._paint(mark, lead_style), 1)
+        for index, line in enumerate(wrap(visible(text), self.width - cells(lead))):
+            start = " " * cells(lead) if index else lead.replace(mark, self._paint(mark, lead_style), 1)
             yield start + self._paint(line, style)
 
     def _element(self, element: Element, indent: str = "") -> Iterator[str]:
@@ -103,7 +120,7 @@ class Terminal:
                     parts.append(padding + text if column.numeric else text + padding)
                 yield self._paint(COLUMN_GAP.join(parts).rstrip(), DIM if index == 0 else PLAIN)
         if len(widths) < len(table.columns):
-            yield self._paint("The HTML page has more columns.", DIM)
+            yield self._paint("The page has more columns.", DIM)
 
 
 def _column_widths(rows: list[list[str]], table: TextTable, room: int) -> list[int]:

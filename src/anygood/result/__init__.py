@@ -8,6 +8,7 @@ from anygood.result.fit import Fit, Fold, RepeatedSplits, Rung
 from anygood.result.forecast import LevelDecision, Overrides, Series, ValueAdded
 from anygood.result.model import (
     Answer,
+    Bar,
     Baseline,
     Check,
     Costs,
@@ -33,6 +34,7 @@ from anygood.result.release import Change, Setback
 __all__ = [
     "About",
     "Answer",
+    "Bar",
     "Baseline",
     "Change",
     "Check",

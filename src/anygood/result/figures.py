@@ -1,7 +1,7 @@
 """What the figures draw. Its size is bounded, whatever the number of rows."""
 
 from collections.abc import Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 # The shade of the fullest cell of a density grid. An empty cell has 0.
@@ -43,7 +43,15 @@ class DensityGrid:
         _require_one_length(*self.shades)
 
 
-Scatter = Points | DensityGrid
+@dataclass(frozen=True)
+class CroppedDots:
+    """Dots, of which a few lie so far out that they are pinned to the edge."""
+
+    inside: Points
+    pinned: Points
+
+
+Scatter = Points | CroppedDots | DensityGrid
 
 
 @dataclass(frozen=True)
@@ -70,8 +78,6 @@ class ErrorsByPrediction:
 @dataclass(frozen=True)
 class ActualByPrediction:
     rows: Scatter
-    # The lowest prediction, where a finding concerns predictions below zero.
-    below_zero: float | None
 
 
 @dataclass(frozen=True)
@@ -138,6 +144,8 @@ class Timeline:
     predicted: list[float]
     # Kept apart, since the difference of two rounded values can lose all of a small error.
     error: list[float]
+    # The least and the most error to draw.
+    window: list[float]
     points_too_low: int
     points_too_high: int
     average: LocalAverage | None
@@ -147,6 +155,21 @@ class Timeline:
 
     def __post_init__(self) -> None:
         _require_one_length(self.x, self.actual, self.predicted, self.error)
+        _require_one_length(self.window, ("least", "most"))
+
+
+@dataclass(frozen=True)
+class SeriesCourse:
+    """One series over time. Its history comes first, and has no predictions."""
+
+    label: str
+    # Why it is drawn: it is among the first to fix, or among the largest.
+    chosen_as: Literal["worst", "largest"]
+    column: str
+    dated: bool
+    periods_a_point: int
+    actual: Points
+    predicted: Points
 
 
 @dataclass(frozen=True)
@@ -156,6 +179,8 @@ class CostCurve:
     scale: bool
     points: Points
     cheapest: float
+    # The move that the report advises, if any.
+    advised: float | None
 
 
 @dataclass(frozen=True)
@@ -163,24 +188,19 @@ class ErrorsByNumber:
     column: str
     rows: Scatter
     average: LocalAverage | None
-    # The ends of the slice that a finding names.
-    slice_low: float | None
-    slice_high: float | None
 
 
 @dataclass(frozen=True)
 class ErrorsByCategory:
     column: str
     labels: list[str]
-    # For each label, whether a finding names it.
-    marked: list[bool]
     # Its x is the place of a label.
     average: LocalAverage
     # Of the column, shown or not.
     categories: int
 
     def __post_init__(self) -> None:
-        _require_one_length(self.labels, self.marked, self.average.x)
+        _require_one_length(self.labels, self.average.x)
 
 
 @dataclass(frozen=True)
@@ -208,15 +228,6 @@ class InteractionErrors:
 
 
 @dataclass(frozen=True)
-class SliceContrast:
-    """A score in a slice that no one column can show, and in all the other rows."""
-
-    metric: Literal["mae", "bias"]
-    inside: float
-    elsewhere: float
-
-
-@dataclass(frozen=True)
 class FigureData:
     """The data of one model's figures. None means that a figure does not apply."""
 
@@ -235,5 +246,6 @@ class FigureData:
     fitted_line: FittedLine | None = None
     timeline: Timeline | None = None
     cost: CostCurve | None = None
-    weak_segment: ErrorsByNumber | ErrorsByCategory | SliceContrast | None = None
-    underfit: ErrorsByNumber | ErrorsByCategory | InteractionErrors | None = None
+    # By the words of each term that the finding `underfit` names.
+    terms: dict[str, ErrorsByNumber | ErrorsByCategory | InteractionErrors] = field(default_factory=dict)
+    series: list[SeriesCourse] = field(default_factory=list)

@@ -22,6 +22,23 @@ class Remedy:
 
     text: str
     gain: Estimate
+    # The same as advice with no term of statistics, and the flags that apply it.
+    gist: str | None = None
+    command: str | None = None
+    # If it moves every prediction: how, and by what amount or factor.
+    move: Literal["shift", "scale"] | None = None
+    amount: float | None = None
+
+
+@dataclass(frozen=True)
+class Bar:
+    """One of the numbers that a finding sets side by side. `text` is how its sentence writes the value."""
+
+    label: str
+    value: float
+    text: str
+    # Whether this is what the finding is about, and not what it is compared with.
+    marked: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,9 +70,13 @@ class Finding:
     # The figure that stands beside it, and the words in which that figure's title states the finding.
     figure: str | None = None
     caption: str | None = None
-    # None in a report that the first release saved.
+    # The rest are empty in a report that the first release saved.
     kind: Kind | None = None
     remedy: Remedy | None = None
+    # In words with no term of statistics: the name of its check, and what that found.
+    title: str | None = None
+    gist: str | None = None
+    bars: list[Bar] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -65,6 +86,7 @@ class Check:
     code: str
     status: Literal["passed", "skipped", "folded", "muted"]
     reason: str | None = None
+    title: str | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +104,8 @@ class Miss:
     columns: dict[str, Any]
     id: Any = None
     cost: float | None = None
+    # The number that a spreadsheet shows beside it, where the table is one text file or sheet.
+    line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -215,7 +239,7 @@ class OwnInterval:
 class ModelResult:
     metrics: dict[str, Scores]
     verdict: Verdict
-    # The sentences of the first screen.
+    # The main results, as sentences.
     summary: list[str]
     findings: list[Finding]
     checks: list[Check]
@@ -234,6 +258,10 @@ class ModelResult:
     fit: Fit | None
     # The rest are empty in a report that the first release saved.
     answers: list[Answer] = field(default_factory=list)
+    # The start of the verdict's text, which has no term of statistics.
+    conclusion: str | None = None
+    # The requirements that it does not meet.
+    failed: list[str] = field(default_factory=list)
     headroom: Headroom | None = None
     # With several series: each one's scores, most avoidable error first, and in how many it beats all other models.
     series: list[Series] = field(default_factory=list, repr=False)
@@ -252,3 +280,11 @@ class ModelResult:
     def scores(self) -> Scores:
         """The scores of the judged rows."""
         return self.metrics["test" if "test" in self.metrics else "all"]
+
+    @property
+    def moving_remedy(self) -> Remedy | None:
+        """A finding's advice to move all the predictions. It was tried on more rows than `fix`, and replaces that."""
+        return next((each.remedy for each in self.findings if each.remedy and each.remedy.move), None)
+
+    def finding(self, code: str) -> Finding | None:
+        return next((each for each in self.findings if each.code == code), None)

@@ -74,7 +74,7 @@ class About:
     columns: Roles
     unit: str | None
     currency: str | None
-    # For the first screen: the columns used, and whatever was left out, guessed or sampled.
+    # The columns used, and whatever was left out, guessed or sampled.
     notes: list[str]
     method: list[str]
     # The columns that the user asked to see beside the worst rows.
@@ -82,6 +82,8 @@ class About:
     # In a backtest: which of the segments are its horizons, and what a period is called, if it has a name.
     horizons: str | None = None
     period: str | None = None
+    # What one row is, as in "a store's week".
+    row: str = "a row"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime
 from functools import reduce
 from math import inf, nan
@@ -66,7 +67,13 @@ def _result(saved: Any, name: str) -> Result:
     deciding = {result.decision.metric, *(each.metric for model in result.models.values() for each in model.baselines)}
     if unknown := deciding - METRICS.keys():
         raise InputError(f"{name} is judged by {min(unknown)!r}, a metric that this release lacks. Upgrade anygood.")
-    return result
+    return result if result.version else _from_first_release(result)
+
+
+def _from_first_release(result: Result) -> Result:
+    """Its gates were of the best model alone."""
+    best = replace(result.models[result.best], failed=[gate.requirement for gate in result.gates if not gate.passed])
+    return replace(result, models=result.models | {result.best: best})
 
 
 def _parsed(path: Path) -> Any:

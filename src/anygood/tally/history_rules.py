@@ -5,7 +5,8 @@ Each function adds a column of guesses to the judged cells, and gives the rules 
 
 import polars as pl
 
-from anygood.formatting import count
+from anygood.formatting import count, possessive
+from anygood.reading.vocabulary import thing_of
 from anygood.roles import OWN, Roles
 from anygood.tally.actuals import Actuals
 from anygood.tally.bottom_k import KEY
@@ -24,7 +25,7 @@ def naive_rules(cells: pl.DataFrame, actuals: Actuals, timing: Timing) -> Guesse
     """Repeat the latest known value, and that of a season ago."""
     clock, horizon, text = timing.clock, timing.horizon or 1, "repeating the last value"
     if timing.roles.backtest:
-        text += " before the cutoff"
+        text = "repeating the last known value"
     elif horizon > 1:
         text += f", {count(horizon, 'period')} back"
     rules = [_rule("last", text, naive=True)]
@@ -47,14 +48,14 @@ def training_rules(cells: pl.DataFrame, trained: pl.DataFrame, timing: Timing) -
     last, whose = pl.col(ACTUAL).last(), _whose(roles)
     wanted = []
     if roles.group:
-        wanted.append((_rule("series mean", f"{whose} training mean"), [KEY], mean))
+        wanted.append((_rule("series mean", f"{whose} past average"), [KEY], mean))
     if not pooled:
-        wanted.append((_rule("last in training", f"{whose} last training value"), [KEY], last))
+        wanted.append((_rule("last in training", f"{whose} last value before the test"), [KEY], last))
     if clock.seasons:
         place = clock.place_in_season
-        wanted.append((_rule("season mean", f"{whose} training mean for the {place}"), [KEY, PHASE], mean))
+        wanted.append((_rule("season mean", f"{whose} past average for the {place}"), [KEY, PHASE], mean))
         if not pooled:
-            text = f"{whose} last training value for the {place}"
+            text = f"{whose} last value for the {place} before the test"
             wanted.append((_rule("season in training", text), [KEY, PHASE], last))
     trained = trained.with_columns(phase(clock))
     for rule, by, value in wanted:
@@ -66,9 +67,9 @@ def running_mean_rules(cells: pl.DataFrame, actuals: pl.DataFrame, timing: Timin
     """Where no training rows mark what the model had, each series' earlier rows stand in for them."""
     clock, roles = timing.clock, timing.roles
     mean, whose = (pl.col(ACTUAL) * pl.col(WEIGHT)).cum_sum() / pl.col(WEIGHT).cum_sum(), _whose(roles)
-    wanted = [(_rule("series mean", f"{whose} mean so far"), [KEY])] if roles.group else []
+    wanted = [(_rule("series mean", f"{whose} average so far"), [KEY])] if roles.group else []
     if clock.seasons:
-        wanted.append((_rule("season mean", f"{whose} mean so far for the {clock.place_in_season}"), [KEY, PHASE]))
+        wanted.append((_rule("season mean", f"{whose} average so far for the {clock.place_in_season}"), [KEY, PHASE]))
     actuals = actuals.with_columns(phase(clock))
     for rule, by in wanted:
         cells = _with_latest(cells, actuals, by, mean.over(by), rule)
@@ -85,7 +86,9 @@ def _rule(name: str, text: str, naive: bool = False) -> SimpleRule:
 
 
 def _whose(roles: Roles) -> str:
-    return f"each {roles.group[0]}'s own" if len(roles.group) == 1 else "each series' own" if roles.group else "the"
+    if not roles.group:
+        return "the"
+    return f"each {possessive(thing_of(roles.group[0]) if len(roles.group) == 1 else 'series')} own"
 
 
 def _with_latest(

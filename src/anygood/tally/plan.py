@@ -19,6 +19,7 @@ from anygood.metrics.plain import SQUARED
 from anygood.metrics.scaled import RMSSE, SERIES_WAPE
 from anygood.metrics.sums import WEIGHT, N
 from anygood.metrics.terms import Count, Term
+from anygood.reading.tables.lines import SheetLines
 from anygood.roles import OWN, ROW, SERIES, SIZE, Roles
 from anygood.tally.bottom_k import fingerprint
 from anygood.tally.history import History
@@ -74,6 +75,8 @@ class Plan:
     twin_columns: tuple[str, ...] = ()
     # Whether ROW is a row's place in the input, and not just a unique number.
     numbered: bool = True
+    # Known once the rows have been read.
+    lines: SheetLines | None = None
 
     @property
     def objective(self) -> Loss:

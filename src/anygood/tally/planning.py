@@ -47,7 +47,7 @@ def make_plan(reducer: Reducer, roles: Roles, options: Options) -> Plan:
         tolerances=options.tolerance,
         worst=max(WORST_ROWS, options.worst),
         segmenters=tuple(Segmenter(name, pl.col(name)) for name in roles.by),
-        rules=(mean_rule(roles.baseline, trained=True),) if roles.baseline else (),
+        rules=(mean_rule(roles.baseline),) if roles.baseline else (),
         twin_columns=_twin_columns(reducer, roles),
         numbered=isinstance(reducer, LocalReducer),
     )
@@ -120,13 +120,13 @@ def _with_fixed_guesses(plan: Plan, first: FirstPass, samples: dict[str, pl.Data
         known = samples[TRAIN].filter(~plan.history.after_first_cutoff(samples[TRAIN]))
         part, samples = (TRAIN, samples | {TRAIN: known}) if known.height else (TEST, samples)
         mean = ActualTotals.of(samples[part], plan.roles).mean
-    rules = plan.rules or (mean_rule(mean, trained=part == TRAIN),)
+    rules = plan.rules or (mean_rule(mean),)
     if plan.loss not in (SQUARED, MASE, RMSSE, SERIES_WAPE):
         # The mean is a poor guess under most losses, so a model must also beat the best single number.
         rows = samples[part].filter(plan.loss.covers(_predicting_zero(samples[part], plan.roles)))
         best = _best_constant(plan.loss, rows if rows.height else samples[TEST], plan.roles)
         rules += (
-            SimpleRule("constant", f"the {'cheapest' if plan.cost else 'best'} fixed guess ({number(best)})", best),
+            SimpleRule("constant", f"the {'cheapest' if plan.cost else 'best'} fixed guess of {number(best)}", best),
         )
     return replace(plan, rules=rules)
 

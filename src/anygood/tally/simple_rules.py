@@ -38,5 +38,5 @@ def current_rule(column: str) -> SimpleRule:
     return SimpleRule("current", f"what is in use ({column})", column)
 
 
-def mean_rule(guess: float | str, trained: bool) -> SimpleRule:
-    return SimpleRule("mean", "always predicting the training mean" if trained else "always predicting the mean", guess)
+def mean_rule(guess: float | str) -> SimpleRule:
+    return SimpleRule("mean", "always guessing the average", guess)

@@ -47,12 +47,13 @@ class Challenger:
 
     @property
     def remedy(self) -> Remedy:
-        action = "Adding a second model, fitted to the errors of this one,"
+        action, plainly = "Adding a second model, fitted to the errors of this one,", "a second model that corrects it"
         if self.only_recalibrates:
-            action = "Correcting each prediction by the usual error at its level"
-        elif self.arena.learned_enough:
+            return remedy("Correcting each prediction by the usual error at its level", self.gain, self.arena.loss)
+        if self.arena.learned_enough:
             action = "Blending it with a line and boosted trees, fitted to the training rows,"
-        return remedy(action, self.gain, self.arena.loss)
+            plainly = "blending it with other kinds of model"
+        return remedy(action, self.gain, self.arena.loss, plainly)
 
     @property
     def wants_trees(self) -> bool:

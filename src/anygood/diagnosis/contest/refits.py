@@ -30,11 +30,12 @@ class Refits:
     fit: Fit | None
     refit: Callable[[str, Alteration], Refit | None] | None
 
-    def adding(self, action: str, terms: Iterable[Product]) -> Remedy | None:
-        return self._tried(action, Alteration(terms=tuple(terms)))
+    def adding(self, action: str, plainly: str, terms: Iterable[Product]) -> Remedy | None:
+        return self._tried(action, Alteration(terms=tuple(terms)), plainly)
 
     def logarithm(self) -> Remedy | None:
-        return self._tried(f"Modelling the logarithm of {self.trial.sample.roles.actual}", Alteration(log=True))
+        action = f"Modelling the logarithm of {self.trial.sample.roles.actual}"
+        return self._tried(action, Alteration(log=True), "a model that works in percentages")
 
     def model(self, name: str) -> Remedy | None:
         return self._tried(f"Fitting {MODELS[name]} instead", Alteration(model=name))
@@ -51,14 +52,14 @@ class Refits:
         yield self.logarithm()
         yield self.model("boosting")
 
-    def _tried(self, action: str, change: Alteration) -> Remedy | None:
+    def _tried(self, action: str, change: Alteration, plainly: str = "another kind of model") -> Remedy | None:
         if self.refit is None or (refit := self.refit(self.trial.model, change)) is None:
             return None
         predicted = refit.at(self.trial.sample.rows[ROW].to_numpy())
         if not np.isfinite(predicted).all():
             return None
-        remedy = remedies.replacing(self.trial, action, predicted)
-        return replace(remedy, text=f"{remedy.text.removesuffix('.')}: {refit.flags}")
+        remedy = remedies.replacing(self.trial, action, predicted, plainly)
+        return replace(remedy, text=f"{remedy.text.removesuffix('.')}: {refit.flags}", command=refit.flags)
 
 
 def as_good_as(gain: Estimate, tried: Iterable[Remedy | None]) -> Remedy | None:

@@ -1,11 +1,13 @@
 """Advice is tried before it is given. Each function tries one kind of change, and says what it gained."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis.contest.holdout import FoldMasks, Holdout
-from anygood.formatting import Unit, percent
-from anygood.measures.fix import best_move
+from anygood.formatting import Unit, percent, rough_percent
+from anygood.measures.fix import Move, best_move
 from anygood.measures.intervals import NORMAL_LIMIT
 from anygood.metrics.loss import Loss
 from anygood.metrics.plain import SQUARED
@@ -51,14 +53,29 @@ def share_in_words(share: float, corrected: Remedy, loss: Loss) -> str:
     return f"at least {percent(removed)}" if removed > share else percent(share)
 
 
-def remedy(action: str, gain: Estimate, loss: Loss) -> Remedy:
-    """`action` starts a sentence, as in "Adding a curve in age"."""
+def roughly(gain: Estimate) -> str:
+    return rough_percent(gain.value or 0, gain.low, gain.high)
+
+
+def at_stake(loss: Loss) -> str:
+    """Name the deciding metric for a reader who knows none."""
+    return "cost" if loss.name == "cost" else "error"
+
+
+def remedy(action: str, gain: Estimate, loss: Loss, plainly: str | None = None) -> Remedy:
+    """`action` starts a sentence, as in "Adding a curve in age". `plainly` stands in for one with technical terms."""
     metric = "the cost" if loss.name == "cost" else loss.metric.in_sentence
-    return Remedy(text=f"{action} cuts {metric} by {with_interval(gain)}.", gain=gain)
+    plainly = plainly or action[0].lower() + action[1:].removesuffix(",")
+    gist = f"Try {plainly}. In a trial, that cut the {at_stake(loss)} by about {roughly(gain)}"
+    return Remedy(
+        text=f"{action} cuts {metric} by {with_interval(gain)}.",
+        gain=gain,
+        gist=gist + ("." if gain.excludes(0) else ", which could be chance."),
+    )
 
 
-def moving(trial: Holdout, unit: Unit, inside: Array | None = None) -> Remedy:
-    """Shift or scale all predictions, or those of some rows."""
+def moving(trial: Holdout, unit: Unit, inside: Array | None = None, where: str = "") -> Remedy:
+    """Shift or scale all predictions, or those of some rows, which `where` names."""
     pairs, weight = trial.pairs, trial.sample.weight * (True if inside is None else inside)
 
     def change_for(fold: FoldMasks) -> Array:
@@ -67,17 +84,17 @@ def moving(trial: Holdout, unit: Unit, inside: Array | None = None) -> Remedy:
         change: Array = best_move(trial.loss, pairs, weight * fold.learn).change(pairs.predicted) * (weight > 0)
         return change[fold.score]
 
-    whose = "the predictions" if inside is None else "their predictions"
-    action = best_move(trial.loss, pairs, weight).describe(unit, whose) if weight.any() else "Moving them"
-    return remedy(action, trial.gain(trial.held_out(change_for)), trial.loss)
+    move = best_move(trial.loss, pairs, weight) if weight.any() else Move()
+    tried = remedy(f"{move.describe(unit)} {where}".strip(), trial.gain(trial.held_out(change_for)), trial.loss)
+    return replace(tried, move=move.kind, amount=move.amount) if inside is None else tried
 
 
-def adding(trial: Holdout, action: str, terms: list[Array]) -> Remedy:
+def adding(trial: Holdout, action: str, terms: list[Array], plainly: str | None = None) -> Remedy:
     """Correct the predictions by a regression of their errors on these terms."""
-    return remedy(action, trial.gain(trial.regression(np.array(terms, float))), trial.loss)
+    return remedy(action, trial.gain(trial.regression(np.array(terms, float))), trial.loss, plainly)
 
 
-def replacing(trial: Holdout, action: str, predicted: Array) -> Remedy:
+def replacing(trial: Holdout, action: str, predicted: Array, plainly: str | None = None) -> Remedy:
     """Use other predictions, which were not fitted to these rows."""
     everywhere = np.ones(len(predicted), bool)
-    return remedy(action, trial.gain_on(everywhere, predicted - trial.pairs.predicted), trial.loss)
+    return remedy(action, trial.gain_on(everywhere, predicted - trial.pairs.predicted), trial.loss, plainly)

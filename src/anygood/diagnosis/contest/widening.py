@@ -75,7 +75,11 @@ def widening(holdout: Holdout, claim: Claim, unit: Unit) -> Remedy | None:
     score = "the interval score" if claim.beyond is None else "the pinball loss"
     action = f"{'There, moving' if claim.segment else 'Moving'} {moves}{others}"
     outcome = f"brings that to {percent(rate)} on other rows, and cuts {score} by {with_interval(gain)}"
-    return Remedy(f"{action} {outcome}.", gain)
+    where = f" where {claim.segment}" if claim.segment else ""
+    gist = f"Try moving {moves}{others.removesuffix(',')}{where}. "
+    there = f"{claim.side} {claim.beyond.column if claim.beyond else 'its range'}"
+    gist += f"In a trial, that cut the values {there} from {percent(claim.observed(sample.weight))} to {percent(rate)}."
+    return Remedy(f"{action} {outcome}.", gain, gist)
 
 
 def _moved(holdout: Holdout, lever: Lever) -> Array:

@@ -15,6 +15,7 @@ from anygood.formatting import count, number, percent
 from anygood.measures.distributions import f_tail
 from anygood.measures.intervals import FEWEST_BLOCKS
 from anygood.measures.series import ErrorSeries, LaggedPairs
+from anygood.result import Bar
 
 # Using a weaker correlation would remove under 6% of the squared error.
 MATERIAL_CORRELATION = 0.25
@@ -36,12 +37,23 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         share=correlation**2,
         causes=_causes(evidence, series, lag, correlation),
         caption="errors persist from one period to the next",
+        bars=_bars(evidence, series.lagged(clipped(series.error), lag)),
     )
     if evidence.horizon is None:
         return replace(sign, severity="info", next_step="Give --horizon to test whether that would be known in time.")
     action = f"Adding {percent(correlation)} of the latest known error to each prediction"
     trial = evidence.trial
     return sign.with_remedy(remedies.adding(trial, action, [series.earlier_error(trial.sample, lag)]))
+
+
+def _bars(evidence: Evidence, pairs: LaggedPairs) -> list[Bar]:
+    """The pairs hold each error's distance from the average of its series."""
+    sides = {"low": pairs.before > 0, "high": pairs.before < 0}
+    following = {side: float(pairs.now[rows].mean()) for side, rows in sides.items() if rows.any()}
+    return [
+        Bar(f"After a miss on the {side} side", each, f"{evidence.direction(each)}, beyond the usual", marked=True)
+        for side, each in following.items()
+    ]
 
 
 def _causes(evidence: Evidence, series: ErrorSeries, lag: int, correlation: float) -> list[Cause]:
@@ -87,7 +99,8 @@ RULE = Rule(
     "autocorrelation",
     find,
     kind="flaw",
-    headline="its errors persist",
+    title="Misses that repeat",
+    headline="its misses repeat from one period to the next",
     figure="error_over_time",
     needs=(needs.time, needs.search),
 )

@@ -13,8 +13,9 @@ from anygood.diagnosis.patterns.search import Effect
 from anygood.diagnosis.patterns.significance import ALPHA
 from anygood.diagnosis.patterns.totals import MATERIAL_MISS
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign, Skipped
-from anygood.formatting import percent
+from anygood.formatting import capitalised, percent
 from anygood.metrics.plain import SQUARED
+from anygood.result import Bar
 
 # In units of the RMSE. Removing a smaller bias would lower that by under 2%.
 MATERIAL_BIAS = 0.2
@@ -29,6 +30,7 @@ ABSENT_ELSEWHERE = 0.15
 FAINT_ELSEWHERE = 0.4
 # One percentage accounts for a bias and a tilt if it explains this share of what the two do.
 AS_GOOD = 0.85
+THIRDS = ("Low", "Middling", "High")
 
 
 def find(evidence: Evidence) -> Sign | Skipped | None:
@@ -46,11 +48,13 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     chance = space.significance.of(space.judged * 1.0, error, error - weight @ error, 1)
     sign = Sign(
         text=_text(evidence, in_total),
-        next_step="Allow for that in any total.",
+        next_step=f"Allow for it being {evidence.direction(bias.value)} a row in any total.",
         data={"bias": bias, "proportion": proportion(evidence), "actual_to_predicted": totals and totals.ratio()},
         share=max(bias.value**2 / evidence.value("mse"), extra_cost or 0),
         causes=_one_place(evidence, error, typical, in_total_only=not in_rows),
+        headline=f"it runs too {'low' if bias.value > 0 else 'high'} overall",
         caption=f"predictions run too {'low' if bias.value > 0 else 'high'}",
+        bars=[evidence.leaning("All rows", bias.value), *_by_third(evidence)],
     )
     if not bias.excludes(0) or chance >= (DEAR_ALPHA if (extra_cost or 0) > DEAR_SHARE else ALPHA):
         return (
@@ -68,12 +72,26 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     )
 
 
+def _by_third(evidence: Evidence) -> list[Bar]:
+    pairs, weight = evidence.test.pairs(evidence.model), evidence.test.weight
+    third = np.searchsorted(np.quantile(pairs.predicted, [1 / 3, 2 / 3]), pairs.predicted)
+    if len(np.unique(third)) < len(THIRDS):
+        return []
+    means = np.bincount(third, weight * pairs.error) / np.bincount(third, weight)
+    return [
+        evidence.leaning(f"{name} predictions", mean, marked=False) for name, mean in zip(THIRDS, means, strict=True)
+    ]
+
+
 def _unproven(sign: Sign, interval_excludes_zero: bool) -> Sign:
     """A steady change of the error makes its mean uncertain, however plain the bias is."""
     causes = [*sign.causes, Cause("drift", least="warning"), Cause("shape", least="warning")]
     doubt = "Among so many checks, that" if interval_excludes_zero else "That"
     text = f"{sign.text} {doubt} could be chance."
-    return replace(sign, severity="info", text=text, next_step="See whether it lasts.", causes=causes, caption=None)
+    gist = f"{capitalised(str(sign.headline))}, but that could be chance."
+    return replace(
+        sign, severity="info", text=text, gist=gist, next_step="See whether it lasts.", causes=causes, caption=None
+    )
 
 
 def _text(evidence: Evidence, in_total: bool) -> str:
@@ -133,7 +151,8 @@ RULE = Rule(
     "bias",
     find,
     kind="flaw",
-    headline="it is biased",
+    title="Too high or too low overall",
+    headline="it runs too high or too low overall",
     figure="residuals",
     needs=(
         needs.mean,

@@ -30,9 +30,11 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         floor = None
     if floor is None and cap is None:
         return None
+    text = f"{evidence.roles.actual} {_extent(evidence, floor, cap)}."
     return Sign(
         severity="info",
-        text=f"{evidence.roles.actual} {_extent(evidence, floor, cap)}.",
+        text=text,
+        gist=text,
         next_step="Read a prediction near a limit as an average: misses there fall mostly on one side.",
         data={
             "floor": floor,
@@ -64,4 +66,12 @@ def _extent(evidence: Evidence, floor: float | None, cap: float | None) -> str:
     return f"runs from {low} to {high}: {shares}"
 
 
-RULE = Rule("capped", find, kind="trait", headline="its target is capped", figure="predicted_vs_actual", sampled=True)
+RULE = Rule(
+    "capped",
+    find,
+    kind="trait",
+    title="A cap or a floor",
+    headline="its target is capped",
+    figure="predicted_vs_actual",
+    sampled=True,
+)

@@ -15,7 +15,7 @@ from anygood.formatting import moment
 from anygood.measures.baselines import saving
 from anygood.roles import SERIES
 
-STEP = "Find out what changed then. Until you know, go by the later rows."
+STEP = "Find out what changed around {}. Until you know, go by the later rows."
 CAPTION = "the error changes over time"
 # A change shows in the errors as they are if its square is this share of their variance, or misses differ this much.
 VISIBLE_SHIFT = 0.1
@@ -36,17 +36,21 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     later, earlier = search.sides(effect.pattern)
     at = evidence.test.rows[column][int(np.flatnonzero(later)[ticks[later].argmin()])]
     bias, miss = ([search.mean(v, side) for side in (earlier, later)] for v in (evidence.error, np.abs(evidence.error)))
+    before_then = f"Before {moment(column, at)}"
     if effect.aspect is Aspect.DIRECTION:
         kind, change = "bias", "shifted: predictions were"
         before, after = map(evidence.direction, bias)
+        bars = [evidence.leaning(before_then, bias[0], marked=False), evidence.leaning("From then on", bias[1])]
     else:
         kind, change = "size", f"{'grew' if miss[1] > miss[0] else 'shrank'}: the average miss was"
         before, after = map(evidence.unit, miss)
+        bars = [evidence.missing(before_then, miss[0], marked=False), evidence.missing("From then on", miss[1])]
     if effect.pattern.form is PatternForm.LINE:
         change = f"steadily {change}"
     sign = Sign(
         text=f"The error {change} {before} before {moment(column, at)}, and {after} from then on.",
-        next_step=STEP,
+        next_step=STEP.format(moment(column, at)),
+        bars=bars,
         data={"kind": kind, "at": at, "bias": bias, "mae": miss, "chance": effect.chance},
         share=sum(each.share for each in effects),
         caption=CAPTION,
@@ -56,7 +60,7 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     return replace(
         sign,
         severity="serious",
-        text=sign.text + " Since then the model is no better than predicting the mean.",
+        text=sign.text + " Since then the model is no better than guessing the average.",
         in_verdict="Do not rely on it: it has stopped working on recent rows.",
     )
 
@@ -100,7 +104,8 @@ def _since_training(evidence: Evidence) -> Sign | None:
     return Sign(
         text=f"RMSE rose from {evidence.unit(gap.train)} in training to {evidence.unit(gap.test)} from "
         f"{moment(evidence.roles.time[0], at)} on. A plain model suffers alike, so the later rows are harder.",
-        next_step=STEP,
+        next_step=STEP.format(moment(evidence.roles.time[0], at)),
+        figure="train_and_test",
         data={"kind": "size", "at": at, "rmse": [gap.train, gap.test]},
         share=gap.share,
         causes=causes.of_harder_test_rows(evidence),
@@ -112,6 +117,7 @@ RULE = Rule(
     "drift",
     find,
     kind="trust",
+    title="A change over time",
     headline="its error changes over time",
     figure="error_over_time",
     needs=(needs.time, needs.search),

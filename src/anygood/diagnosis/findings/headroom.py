@@ -1,12 +1,14 @@
 """A challenger does clearly better, and no other finding says why."""
 
+from dataclasses import replace
+
 from anygood.diagnosis import needs
 from anygood.diagnosis.contest import remedies
 from anygood.diagnosis.contest.refits import AS_GOOD, as_good_as
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Bearing, Cause, Rule, Sign, Skipped
-from anygood.formatting import percent
-from anygood.result import Estimate, Remedy
+from anygood.formatting import number, percent
+from anygood.result import Bar, Estimate, Remedy
 
 # A flaw says why if it accounts for half of the squared error that the challenger removes.
 EXPLAINED = 2.0
@@ -20,6 +22,7 @@ CAUSES = (
     ),
 )
 FAR_BETTER = 0.9
+NO_BETTER = "Another model seemed better, but was not in the test."
 
 
 def find(evidence: Evidence) -> Sign | Skipped | None:
@@ -38,12 +41,22 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         share=1 - (1 - gain) ** 2,
         causes=CAUSES,
         headline=_headline(best),
+        bars=_bars(evidence, best),
     ).with_remedy(remedy, warn=True)
+
+
+def _bars(evidence: Evidence, gain: Estimate) -> list[Bar]:
+    now = evidence.value(evidence.loss.name)
+    name, better = evidence.loss.metric.in_sentence, now * (1 - (gain.value or 0))
+    return [
+        Bar("This model", now, f"{name} {number(now)}", marked=True),
+        Bar("A better one", better, f"{percent(gain.value or 0)} less"),
+    ]
 
 
 def _headline(gain: Estimate) -> str:
     value = gain.value or 0
-    how_much = f"about {percent(value)}" if value < FAR_BETTER else "far"
+    how_much = f"about {remedies.roughly(gain)}" if value < FAR_BETTER else "far"
     return f"it {'could' if gain.excludes(0) else 'may'} be {how_much} better"
 
 
@@ -55,9 +68,12 @@ def _of_better_rung(evidence: Evidence) -> Sign | None:
     data = {"gain": gain, "leans_on": None, "trained": True}
     if not remedies.is_material(gain):
         text += f". On the test rows it does not, by {evidence.loss.metric.in_sentence}."
-        return Sign(severity="info", text=text, next_step="Keep this model for now.", data=data, causes=CAUSES)
+        return Sign(
+            severity="info", text=text, next_step="Keep this model for now.", data=data, causes=CAUSES, gist=NO_BETTER
+        )
     share = 1 - (1 - (gain.value or 0)) ** 2
-    return Sign(text=f"{text}.", data=data, share=share, causes=CAUSES, headline=_headline(gain)).with_remedy(remedy)
+    sign = Sign(text=f"{text}.", data=data, share=share, causes=CAUSES, bars=_bars(evidence, gain))
+    return replace(sign, headline=_headline(gain)).with_remedy(remedy)
 
 
 def _explained(evidence: Evidence) -> tuple[str, Remedy]:
@@ -80,6 +96,7 @@ RULE = Rule(
     "headroom",
     find,
     kind="flaw",
+    title="A better model",
     headline="it could be better",
     needs=(needs.search,),
     bearing=Bearing.IN_DOUBT,

@@ -41,14 +41,20 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     plainly = np.average(np.abs(bounded - predicted) > PLAINLY * evidence.value("mae"), weights=test.weight)
     ends, trial = listing(cell(each.limit) for each in breaches), evidence.trial
     named = Limits(floor=below.limit if below else None, cap=above.limit if above else None)
-    remedy = remedies.replacing(trial, f"Clipping them at {ends}", named.clip(trial.pairs.predicted))
+    plainly_put = f"stopping the predictions at {ends}"
+    remedy = remedies.replacing(trial, f"Clipping them at {ends}", named.clip(trial.pairs.predicted), plainly_put)
     what = " or ".join(each.words for each in breaches)
     return Sign(
         text=f"{percent(share)} of the predictions are {what}, but {evidence.roles.actual} never is.",
-        next_step=f"Clip the predictions at {ends}, which can only bring them closer.",
-        data={"share": share, "limit": max(breaches, key=lambda each: each.share).limit},
+        next_step=f"Stop the predictions at {ends}, which can only bring them closer.",
+        data={
+            "share": share,
+            "limit": max(breaches, key=lambda each: each.share).limit,
+            "floor": named.floor,
+            "cap": named.cap,
+        },
         share=max(share, float(saved)),
-        caption="some predictions are below zero, and no actual value is" if named.floor == 0 else None,
+        caption=f"{percent(share)} of the predictions are {what}",
     ).with_remedy(remedy, warn=plainly >= WARNING_SHARE)
 
 
@@ -76,6 +82,7 @@ RULE = Rule(
     "impossible",
     find,
     kind="flaw",
+    title="Impossible predictions",
     headline="it predicts impossible values",
     figure="predicted_vs_actual",
     needs=(needs.central,),

@@ -23,11 +23,18 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     step = "Do not choose or tune by MAE, WAPE or MASE, which reward that."
     if evidence.loss.quantile is not None and not evidence.cost:
         step = f"{evidence.loss.metric.label} rewards that. Give --metric rmsse or rmse, or your costs."
-    return Sign(severity="info", text=text, next_step=step, data={"series": len(sparse), "beaten_by_zero": beaten})
+    where = f" in {len(sparse):,} of the {len(every):,} series" if len(every) > 1 else ""
+    return Sign(
+        severity="info",
+        text=text,
+        gist=f"{evidence.roles.actual} is often zero{where}, so expect single periods to be far off.",
+        next_step=step,
+        data={"series": len(sparse), "beaten_by_zero": beaten},
+    )
 
 
 def _loses_to_zero(series: Series) -> bool:
     return series.mae > 0 if series.wape is None else series.wape > WAPE_OF_ZERO
 
 
-RULE = Rule("intermittent", find, kind="trait", headline="demand is intermittent")
+RULE = Rule("intermittent", find, kind="trait", title="Many periods of zero", headline="demand is intermittent")

@@ -123,4 +123,11 @@ def _future(evidence: Evidence, overlap: Overlap) -> Sign | None:
     return _leak("time", "warning" if mild else "serious", text, step, share=share)
 
 
-RULE = Rule("leakage", find, kind="trust", headline="the test is not clean", bearing=Bearing.IN_DOUBT)
+RULE = Rule(
+    "leakage",
+    find,
+    kind="trust",
+    title="Answers that it has seen",
+    headline="the test is not clean",
+    bearing=Bearing.IN_DOUBT,
+)

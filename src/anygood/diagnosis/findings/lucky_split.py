@@ -13,7 +13,7 @@ SURE = 2.9
 RARE = 0.01
 # It has no share of the error, and ranks like a modest pattern.
 SHARE = 0.1
-STEP = "Judge it on more than one split, as with --cv 5."
+STEP = "Test it on other rows too, as with --cv 5."
 
 
 def find(evidence: Evidence) -> Sign | None:
@@ -46,7 +46,8 @@ RULE = Rule(
     "lucky_split",
     find,
     kind="trust",
-    headline="this split may mislead",
+    title="Lucky or unlucky test rows",
+    headline="this choice of test rows may mislead",
     figure="train_and_test",
     needs=(needs.gap,),
     bearing=Bearing.IN_DOUBT,

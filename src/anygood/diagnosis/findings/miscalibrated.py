@@ -10,6 +10,7 @@ from anygood.diagnosis.patterns.columns import Column
 from anygood.diagnosis.rule import Rule, Sign, Skipped
 from anygood.formatting import capitalised, percent
 from anygood.metrics.pinball import Pinball
+from anygood.result import Bar
 
 
 def find(evidence: Evidence) -> Sign | Skipped | None:
@@ -20,11 +21,9 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     if not (broken := broken_claims(claims, test, [*evidence.arena.space.columns, *filter(None, [prediction])])):
         return None
     claim, observed = broken[0], broken[0].observed(test.weight)
-    what = (
-        "quantiles break their"
-        if len(claim.ends) > 1 and claim.beyond
-        else f"{'quantile' if claim.beyond else 'interval'} breaks its"
-    )
+    what = "its ranges do not hold what they claim"
+    if len(claim.ends) == 1:
+        what = f"actual values fall {claim.side} it more often than it claims"
     text = _text(claim, observed)
     if others := {each.subject for each in broken} - {claim.subject}:
         text += f" {len(others)} more of its claims {'fails' if len(others) == 1 else 'fail'} too."
@@ -33,7 +32,7 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
     decides = isinstance(evidence.loss, Pinball) and len(claim.ends) == 1
     return Sign(
         text=text,
-        next_step=remedy.text if remedy else "Do not quote them as they are. Use this report's ranges instead.",
+        next_step=remedy.text if remedy else "Do not quote its ranges as they are. Use this report's ranges instead.",
         remedy=remedy,
         own_metric=not decides,
         share=1 - (1 - (remedy.gain.value or 0)) ** 2 if remedy and decides else 0.0,
@@ -44,18 +43,32 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
             "observed": observed,
             "segment": claim.segment,
         },
-        headline=f"its {what} claim" + (f" where {claim.segment}" if claim.segment else ""),
+        headline=what + (f" where {claim.segment}" if claim.segment else ""),
+        bars=[
+            Bar(capitalised(f"{_where(claim)}{claim.side} {claim.subject}"), observed, percent(observed), marked=True),
+            Bar("It claims", claim.rate, percent(claim.rate)),
+        ],
         rank=observed - claim.rate,
     )
 
 
+def _where(claim: Claim) -> str:
+    return f"where {claim.segment}, " if claim.segment else ""
+
+
 def _text(claim: Claim, observed: float) -> str:
-    where = f"where {claim.segment}, " if claim.segment else ""
     comma = "," if claim.beyond else ""
     return capitalised(
-        f"{where}{percent(observed)} of the actual values lie {claim.side} {claim.subject}{comma} "
+        f"{_where(claim)}{percent(observed)} of the actual values lie {claim.side} {claim.subject}{comma} "
         f"and not the {percent(claim.rate)} that should."
     )
 
 
-RULE = Rule("miscalibrated", find, kind="flaw", headline="its intervals break their claim", figure="calibration")
+RULE = Rule(
+    "miscalibrated",
+    find,
+    kind="flaw",
+    title="Ranges that do not hold",
+    headline="its ranges do not hold what they claim",
+    figure="calibration",
+)

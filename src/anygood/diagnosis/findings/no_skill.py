@@ -9,7 +9,7 @@ from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.findings import outliers
 from anygood.diagnosis.rule import Cause, Rule, Sign, Skipped
 from anygood.diagnosis.skill import Standing, skill_of, standing_against
-from anygood.formatting import number, percent
+from anygood.formatting import number, percent, rough_percent
 from anygood.measures.baselines import USEFUL_GAIN, toughest
 from anygood.metrics.catalogue import METRICS
 from anygood.result import Baseline
@@ -43,7 +43,7 @@ def _unskilled(evidence: Evidence, baseline: Baseline, standing: Standing) -> Si
     how = f"it does not clearly beat {baseline.text}, and any gain is under {percent(USEFUL_GAIN)}"
     if standing is Standing.LOSES:
         how = f"it is {_how_much(baseline)}worse than {baseline.text}"
-    step = "Check that the right columns are paired, and whether they hold any signal."
+    step = "Check that the right columns are paired, and that its inputs say anything about the outcome."
     if baseline.name == "current":
         step = f"Keep {evidence.roles.current} until something beats it."
     elif baseline.name not in ("mean", "constant"):
@@ -59,8 +59,8 @@ def _unskilled(evidence: Evidence, baseline: Baseline, standing: Standing) -> Si
 def _how_much(baseline: Baseline) -> str:
     if baseline.gain.value is None:
         return ""
-    ratio = 1 - baseline.gain.value
-    return f"{number(ratio, 2)} times " if ratio >= MANY_TIMES else f"{percent(ratio - 1)} "
+    gain, ratio = baseline.gain, 1 - baseline.gain.value
+    return f"{number(ratio, 2)} times " if ratio >= MANY_TIMES else f"{rough_percent(ratio - 1, gain.low, gain.high)} "
 
 
 def _may_be_enough(baseline: Baseline) -> bool:
@@ -75,9 +75,9 @@ def _may_be_enough(baseline: Baseline) -> bool:
 
 
 def _perhaps_unskilled(baseline: Baseline) -> Sign:
-    doubt, step = "may not be known in time", "Give --horizon or a cutoff column for a fair test."
+    doubt, step = "may not be known in time", "For a fair test, say how far ahead it predicts, with --horizon."
     if baseline.name == "others":
-        doubt, step = "may not be known in use", "Give the training rows for a fair test."
+        doubt, step = "may not be known in use", "For a fair test, give the rows that it learned from, with --train."
     sign = _beaten(baseline, step, f" That value {doubt}.", worse=standing_against(baseline) is Standing.LOSES)
     return replace(sign, headline=f"not {baseline.text}, which {doubt}", rank=DOUBTFUL_RANK)
 
@@ -101,9 +101,18 @@ def _beaten(baseline: Baseline, step: str, caveat: str = "", worse: bool = False
         f"{metric.in_sentence} {number(baseline.model_value)}{unit} against {number(baseline.value)}{unit}.{caveat}",
         next_step=step,
         data={"baseline": baseline.name, "metric": baseline.metric, "gain": baseline.gain},
+        gist=f"It is {'worse' if worse else 'not clearly better'} than {baseline.text}.",
+        caption=f"it is {'worse' if worse else 'not clearly better'} than {baseline.text}",
         share=1.0,
         rank=1.0,
     )
 
 
-RULE = Rule("no_skill", find, kind="skill", headline="a well-chosen fixed guess costs no more", figure="baselines")
+RULE = Rule(
+    "no_skill",
+    find,
+    kind="skill",
+    title="No better than a simple rule",
+    headline="a well-chosen fixed guess costs no more",
+    figure="baselines",
+)

@@ -11,7 +11,8 @@ from anygood.diagnosis.evidence import FEWEST_TO_SEARCH, Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
 from anygood.diagnosis.patterns.significance import ALPHA, CLIP, robust_scale
 from anygood.diagnosis.rule import Rule, Sign
-from anygood.formatting import count, listing, number, percent
+from anygood.formatting import count, listing, number, percent, supported
+from anygood.result import Bar
 
 # Outliers hold at least this share of the squared error, in at most this share of the rows. One row is always few.
 MATERIAL_SHARE = 0.2
@@ -26,8 +27,9 @@ BOTH_SIDES = 100
 # The tail is fitted without looking past this percentage of the largest errors, which may be the outliers.
 CENSORED_PERCENT = 3
 MOST_TESTED = 500
-# How many rows the evidence lists, and how many the sentence does.
+# How many rows the evidence lists, the figure draws, and the sentence names.
 LISTED = 20
+DRAWN = 5
 NAMED = 3
 # A lone row lies this many of the other predictions' deviations away. It carries an R² of at least FAIR_R2 if only
 # this share of that is left without it.
@@ -45,7 +47,13 @@ def find(evidence: Evidence) -> Sign | None:
     mae, mse = (np.average(values[~far], weights=weight[~far]) for values in (np.abs(error), error**2))
     share = float(weight[far] @ error[far] ** 2 / (weight @ error**2))
     rows = test.count(far)
-    numbers, names = test.names(np.flatnonzero(far)[np.argsort(-np.abs(error[far]))][:LISTED])
+    largest = np.flatnonzero(far)[np.argsort(-np.abs(error[far]))][:LISTED]
+    numbers, names = test.names(largest)
+    labels = names[:DRAWN] or [f"no. {place + 1}" for place in range(min(DRAWN, len(largest)))]
+    bars = [
+        Bar(name, abs(each), evidence.direction(each), True)
+        for name, each in zip(labels, error[largest].tolist(), strict=False)
+    ]
     subject = count(rows, "row") if test.stands_for[far].max() == 1 else f"About {count(rows, 'row')}"
     if names:
         subject += f" ({'such as ' if rows > NAMED else ''}{listing(names[:NAMED])})"
@@ -55,9 +63,11 @@ def find(evidence: Evidence) -> Sign | None:
         text=f"{subject} {makes} up {percent(share)} of the squared error. "
         f"Without {them}, MAE falls from {unit.brief(evidence.value('mae'))} to {unit(mae)} "
         f"and RMSE from {unit.brief(evidence.value('rmse'))} to {unit(mse**0.5)}.",
-        next_step="Look at these rows: mend them if they are wrong, and plan for such misses if they are real.",
+        next_step="Look at the worst rows: mend them if they are wrong, and plan for such misses if they are real.",
         data={"rows": numbers, "n": rows, "mae_without": float(mae), "rmse_without": float(mse**0.5)},
         share=share,
+        gist=f"A rare miss is far larger than the rest, up to about {unit(supported(abs(error[largest[0]])))}.",
+        bars=[*bars, evidence.missing("The average of the other rows", mae, marked=False)],
     )
     return _as_wild_predictions(evidence, sign, far) or sign
 
@@ -73,7 +83,7 @@ def _as_wild_predictions(evidence: Evidence, sign: Sign, far: Array) -> Sign | N
     if not remedies.is_material(remedy.gain):
         return None
     text = f"{sign.text} The predictions there are wild."
-    return replace(sign, kind="flaw", text=text, headline="a few predictions are wild").with_remedy(remedy)
+    return replace(sign, kind="flaw", text=text, headline="a few predictions are wild", gist=None).with_remedy(remedy)
 
 
 def far_rows(evidence: Evidence) -> Array:
@@ -148,9 +158,15 @@ def _lone_row(evidence: Evidence) -> Sign | None:
         kind="trust",
         text=f"{subject}, far from all others, carries the score: "
         f"without it R² falls from {number(r2, 2)} to {number(round(without, 2), 2)}.",
-        next_step="Check that row, and gather cases between it and the others before trusting the fit.",
+        next_step="Check the row that is far from the others, and gather cases in between.",
         data={"rows": numbers, "n": 1, "r2_without": without},
         share=r2 - max(without, 0),
+        headline="one row carries its score",
+        figure="predicted_vs_actual",
+        bars=[
+            Bar(f"With {names[0] if names else 'that row'}", r2, f"R² {number(r2, 2)}", marked=True),
+            Bar("Without it", without, f"R² {number(round(without, 2), 2)}"),
+        ],
     )
 
 
@@ -158,8 +174,8 @@ RULE = Rule(
     "outliers",
     find,
     kind="trait",
+    title="A few very large misses",
     headline="a few rows weigh heavily on its score",
-    figure="worst",
     needs=(needs.search,),
     sampled=True,
 )

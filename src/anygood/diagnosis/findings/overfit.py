@@ -17,6 +17,7 @@ SURE = 2.6
 SURE_BESIDE_PLAIN = 1.65
 # Least squares with this many rows for each term cannot learn enough noise for a material gap.
 ROWS_A_TERM = 10
+HARMLESS = "It does better on rows that it has seen, so quote only its test scores."
 UNSURE = "Judge it on more rows, to see how much a steadier model gains."
 
 
@@ -31,20 +32,24 @@ def find(evidence: Evidence) -> Sign | None:
     sign = Sign(text=text, data=data, share=gap.share, causes=causes)
     if not simpler:
         text += ". With the feature columns, it could be checked against a plain model."
-        return replace(sign, text=text, next_step="Give the feature columns, and quote only the test scores.")
+        return replace(
+            sign,
+            text=text,
+            next_step="Quote only its test scores. To see if a simpler model does better, add its input columns.",
+        )
     if remedy := _better_model(evidence, simpler):
         return replace(sign, text=f"{text}: the model has learned noise.", next_step=UNSURE).with_remedy(
             remedy, warn=True
         )
     text += ". That does no harm here, as no steadier model did clearly better."
     step = "Quote the test scores, never the training ones."
-    return replace(sign, kind="trait", severity="info", text=text, next_step=step, share=0.0)
+    return replace(sign, kind="trait", severity="info", text=text, next_step=step, share=0.0, gist=HARMLESS)
 
 
 def _better_model(evidence: Evidence, simpler: Simpler) -> Remedy | None:
     """A gap is a flaw only if it costs something on the test rows."""
     trial = Holdout(evidence.test, evidence.model, evidence.loss)
-    plain = remedies.replacing(trial, f"Using {simpler.name} instead", simpler.predicted)
+    plain = remedies.replacing(trial, f"Using {simpler.name} instead", simpler.predicted, "a simpler model")
     found = [plain] if (plain.gain.value or 0) >= remedies.MATERIAL_GAIN else []
     if not evidence.why_no_search and evidence.challenger.wins:
         found.append(evidence.challenger.remedy)
@@ -81,7 +86,8 @@ RULE = Rule(
     "overfit",
     find,
     kind="flaw",
-    headline="it does far better on its training rows",
+    title="Far better on rows that it has seen",
+    headline="it does far better on rows that it has seen",
     figure="train_and_test",
     needs=(needs.gap,),
     bearing=Bearing.TOO_FLEXIBLE,

@@ -5,6 +5,7 @@ import shlex
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Bearing, Rule, Sign
 from anygood.formatting import listing
+from anygood.result import Bar
 from anygood.training import HeldOut
 
 # A model within this share of the mean's RMSE has shown nothing that the mean lacks.
@@ -27,6 +28,7 @@ def find(evidence: Evidence) -> Sign | None:
     return Sign(
         severity="info",
         text=" ".join(sentences),
+        gist=f"Rows are alike {listing(places)}, which is allowed for." if places else sentences[0],
         next_step=f"If the rows are independent after all, give {listing(switches)}.",
         data={"time": time, "label": found.label},
     )
@@ -37,16 +39,27 @@ def _worse_when_new(evidence: Evidence, held_out: HeldOut, sentences: list[str])
     fails = new >= LIKE_THE_MEAN * held_out.rmse_of_mean
     text = (
         f"The test rows share their {column} with training rows. In cross-validation, RMSE is {evidence.unit(known)} "
-        f"that way, but {evidence.unit(new)} for a new {column}{', no better than the mean' if fails else ''}."
+        f"that way, but {evidence.unit(new)} for a new {column}{', no better than the average' if fails else ''}."
     )
     return Sign(
         text=" ".join([text, *sentences]),
-        next_step=f"To judge it on new ones, give --group {shlex.quote(column)}. "
+        next_step=f"Test it on each new {column}: give --group {shlex.quote(column)}. "
         "If it will only see these ones, give --group none.",
         data={"time": evidence.relations.time, "label": column, "known_rmse": known, "new_rmse": new},
         share=1 - (known / new) ** 2,
+        bars=[
+            Bar(f"A known {column}", known, f"RMSE {evidence.unit(known)}"),
+            Bar(f"A new {column}", new, f"RMSE {evidence.unit(new)}", marked=True),
+        ],
         headline=f"it {'fails' if fails else 'does worse'} on a new {column}",
     )
 
 
-RULE = Rule("related_rows", find, kind="trust", headline="its rows are related", bearing=Bearing.IN_DOUBT)
+RULE = Rule(
+    "related_rows",
+    find,
+    kind="trust",
+    title="Rows that belong together",
+    headline="its rows are related",
+    bearing=Bearing.IN_DOUBT,
+)

@@ -29,13 +29,14 @@ def find(evidence: Evidence) -> Sign | None:
     at, means = _profile(evidence, effect)
     turn = int(np.abs(means - np.interp(at, at[[0, -1]], means[[0, -1]])).argmax())
     points = sorted({0, turn if curved else 0, len(at) - 1})
-    places = [f"{evidence.direction(means[i])} around {near(at[i], at[-1] - at[0])}" for i in points]
+    levels = {i: near(at[i], at[-1] - at[0]) for i in points}
+    places = [f"{evidence.direction(means[i])} around {level}" for i, level in levels.items()]
     if curved:
         action = "Correcting each prediction by the usual error at its level"
     elif means[-1] < means[0]:
-        action = "Shrinking the predictions towards their mean"
+        action = "Shrinking the predictions towards their average"
     else:
-        action = "Stretching the predictions from their mean"
+        action = "Stretching the predictions from their average"
     corrected = remedies.adding(evidence.trial, action, evidence.terms_of(effect))
     remedy = as_good_as(corrected.gain, _refits(evidence, curved)) or corrected
     share = remedies.share_in_words(effect.share, corrected, evidence.loss)
@@ -46,6 +47,7 @@ def find(evidence: Evidence) -> Sign | None:
         share=effect.share,
         causes=_causes(evidence, curved),
         caption="the average error moves with the prediction",
+        bars=[evidence.leaning(f"Predictions around {level}", means[i]) for i, level in levels.items()],
     ).with_remedy(remedy)
 
 
@@ -98,6 +100,7 @@ RULE = Rule(
     "shape",
     find,
     kind="flaw",
+    title="High at some levels, low at others",
     headline="it runs high at some levels and low at others",
     figure="residuals",
     needs=(

@@ -24,8 +24,9 @@ def find(evidence: Evidence) -> Sign | None:
     if rows >= ENOUGH_ROWS and blocks.reason:
         way_out = "time with --time none" if evidence.roles.time else "--group"
         return Sign(
-            text=f"Too few {blocks.kind} to tell: their rows are not independent, so no score has an interval.",
-            next_step=f"{blocks.reason} Add more, or leave out {way_out}.",
+            text=f"Too few {blocks.kind} to tell: their rows are not independent, so no score has an interval. "
+            f"{blocks.reason}",
+            next_step=f"Test it on more {blocks.kind}, or leave out {way_out}.",
             data={"n": rows, "of": blocks.kind},
         )
     # Kish's effective number of rows.
@@ -39,7 +40,7 @@ def find(evidence: Evidence) -> Sign | None:
         text = f"Too few rows to tell: the weights are so uneven that {rows:,} rows count as {worth}"
     if rmse.low and rmse.high and not evidence.exact and rmse.high > VISIBLE_WIDTH * rmse.low:
         text += f", so RMSE could be anything from {evidence.unit.brief(rmse.low, 2)} to {evidence.unit(rmse.high, 2)}"
-    step = f"About {needed:,} rows would pin the error to within {percent(WANTED_PRECISION)}."
+    step = f"Test it on more rows. About {needed:,} would pin the error to within {percent(WANTED_PRECISION)}."
     if evidence.training.split and not evidence.training.cross_validated:
         step += " Until then, --cv 5 tests on every row."
     return Sign(text=text + ".", next_step=step, data={"n": rows, "of": "rows", "needed": needed})
@@ -57,10 +58,12 @@ def _decided_by_few(evidence: Evidence) -> Sign | None:
     return Sign(
         text=f"A few misses decide {metric.in_sentence}, so these rows cannot rank models by it: "
         f"another may be up to {percent(most)} better.",
-        next_step="Gather more rows, or go by MAE.",
+        next_step="Test it on more rows, or go by the average miss, with --metric mae.",
         data={"n": evidence.scores.n, "of": "misses"},
-        headline=f"a few misses decide its {metric.in_sentence}",
+        headline="a few misses decide its score",
     )
 
 
-RULE = Rule("small_sample", find, kind="trust", headline="there is too little data to tell how well")
+RULE = Rule(
+    "small_sample", find, kind="trust", title="Too little data", headline="there is too little data to tell how well"
+)

@@ -10,6 +10,8 @@ from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternForm, PatternKind
 from anygood.diagnosis.patterns.selection import MIN_SIZE_RATIO
 from anygood.diagnosis.rule import Rule, Sign
+from anygood.formatting import supported
+from anygood.result import Bar
 
 # A fan shows in the errors as they are if their misses differ by this factor.
 VISIBLE_RATIO = 1.25
@@ -35,10 +37,16 @@ def find(evidence: Evidence) -> Sign | None:
             return None
     both_ends = names[least] == "middling" and min(misses[0], misses[-1]) >= VISIBLE_RATIO * misses[least]
     form = "are largest at both ends" if both_ends else FORMS[names[most]]
+    small, large = (unit(supported(misses[place])) for place in (least, most))
+    sizes = f"about {small} at {names[least]} predictions, and {large} at {names[most]} ones"
     sign = Sign(
         severity="info",
-        text=f"{lead} {form}: misses are about {unit(misses[least], 2)} at {names[least]} predictions, "
-        f"and {unit(misses[most], 2)} at {names[most]} ones{evidence.pooled}.",
+        text=f"{lead} {form}: misses are {sizes}{evidence.pooled}.",
+        gist=f"Misses are {sizes}.",
+        bars=[
+            Bar(f"At {name} predictions", miss, f"misses by {unit(supported(miss))}", place == most)
+            for place, (name, miss) in enumerate(zip(names, misses, strict=True))
+        ],
         next_step="Quote a range for each prediction, not one ± for all.",
         data={"mae": dict(zip(names, misses, strict=True)), "chance": effect.chance},
         share=effect.share,
@@ -68,7 +76,8 @@ RULE = Rule(
     "spread",
     find,
     kind="trait",
-    headline="its errors fan out",
+    title="Misses that vary with the prediction",
+    headline="its misses grow with the prediction",
     figure="residuals",
     needs=(needs.varied_predictions,),
     pattern=PatternKind.PREDICTION,

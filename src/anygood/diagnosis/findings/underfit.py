@@ -40,6 +40,12 @@ class Missed:
         return [(name,) for name in self.columns]
 
     @property
+    def plainly(self) -> str:
+        if self.effect.pattern.form is PatternForm.PRODUCT:
+            return f"the combined effect of {listing(self.columns)}"
+        return listing(self.columns) if self.effect.pattern.form is PatternForm.MIX else self.words
+
+    @property
     def nonlinear(self) -> bool:
         return self.effect.pattern.form in (PatternForm.CURVE, PatternForm.PRODUCT)
 
@@ -59,7 +65,13 @@ def find(evidence: Evidence) -> Sign | None:
         text += f" The model has {listing(had)}, but the effect on these rows is not the one that it learned."
     return Sign(
         text=text,
-        data={"columns": columns, "terms": terms, "better_model": None, "nonlinear": nonlinear},
+        data={
+            "columns": columns,
+            "terms": terms,
+            "columns_of": {each.words: each.columns for each in missed},
+            "better_model": None,
+            "nonlinear": nonlinear,
+        },
         share=share,
         causes=[*([] if nonlinear else causes.lack_of_signal(evidence, keep=True)), causes.LEARNED_NOISE],
     ).with_remedy(_refitted(evidence, missed) or corrected)
@@ -93,7 +105,8 @@ def _refitted(evidence: Evidence, missed: list[Missed]) -> Remedy | None:
         return None
     action = f"Adding {listing(dict.fromkeys(each.words for each in lacking))}"
     tried = [
-        evidence.refits.adding(action, (term for each in lacking for term in each.products(curve))) for curve in CURVES
+        evidence.refits.adding(action, _allowing(lacking), (term for each in lacking for term in each.products(curve)))
+        for curve in CURVES
     ]
     if not any(tried):
         return None
@@ -103,7 +116,12 @@ def _refitted(evidence: Evidence, missed: list[Missed]) -> Remedy | None:
 def _corrected(evidence: Evidence, missed: list[Missed], terms: list[str]) -> Remedy:
     has_them = evidence.fits_training_closely or any(_in_model(evidence, each) for each in missed)
     action = f"Correcting for {listing(terms)}" if has_them else f"Adding {listing(terms)}"
-    return remedies.adding(evidence.trial, action, [term for each in missed for term in evidence.terms_of(each.effect)])
+    lines = [term for each in missed for term in evidence.terms_of(each.effect)]
+    return remedies.adding(evidence.trial, action, lines, _allowing(missed))
+
+
+def _allowing(missed: list[Missed]) -> str:
+    return f"allowing for {listing(dict.fromkeys(each.plainly for each in missed), most=3)}"
 
 
 def _term(pattern: Candidate) -> str:
@@ -129,6 +147,7 @@ RULE = Rule(
     "underfit",
     find,
     kind="flaw",
+    title="A pattern that it misses",
     headline="it misses a pattern in the data",
     figure="underfit",
     needs=(needs.central, _columns, needs.search),

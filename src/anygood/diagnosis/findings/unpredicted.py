@@ -17,7 +17,7 @@ def find(evidence: Evidence) -> Sign | None:
     return Sign(
         text=f"It has no usable prediction for {percent(share)} of the rows. If they are the hard ones, "
         "the scores flatter it.",
-        next_step="Predict every row, or fill those in with what you would use there.",
+        next_step="Predict every row, or fill the gaps with what you would use there.",
         data={"share": share, "n": evidence.unpredicted_rows},
         share=share,
         rank=1.0,
@@ -25,4 +25,4 @@ def find(evidence: Evidence) -> Sign | None:
     )
 
 
-RULE = Rule("unpredicted", find, kind="trust", headline="it skips some rows")
+RULE = Rule("unpredicted", find, kind="trust", title="Rows without a prediction", headline="it skips some rows")

@@ -11,7 +11,8 @@ from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.patterns.candidates import Aspect, PatternKind
 from anygood.diagnosis.patterns.search import Effect
 from anygood.diagnosis.rule import Bearing, Rule, Sign
-from anygood.formatting import number, percent
+from anygood.formatting import number, percent, supported
+from anygood.result import Bar
 
 # A slice shows in the errors as they are if its misses are this much larger, or its bias is this share of its misses.
 VISIBLE_RATIO = 1.25
@@ -50,13 +51,23 @@ def find(evidence: Evidence) -> Sign | None:
     # What can be mended comes before what to expect.
     sign = next((each for each in signs if each.severity != "info"), signs[0])
     others = [weak for _, weak in slices if asdict(weak) != sign.data]
-    if elsewhere := [other.label for other in others if other.label != sign.data["label"]]:
-        sign = replace(sign, text=f"{sign.text} Also weak where {elsewhere[0]}.")
+    if elsewhere := [other for other in others if other.label != sign.data["label"]]:
+        sign = replace(sign, text=f"{sign.text} Also weak where {elsewhere[0].label}.")
     return replace(
         sign,
         data=sign.data | {"others": [asdict(other) for other in others]},
+        bars=[bar for weak in (WeakSlice(**sign.data), *elsewhere[:1]) for bar in _bars(evidence, weak)],
         causes=[*causes.lack_of_signal(evidence, keep=True), causes.LEARNED_NOISE],
     )
+
+
+def _bars(evidence: Evidence, weak: WeakSlice) -> list[Bar]:
+    if weak.kind == "bias":
+        return [
+            evidence.leaning(f"Where {weak.label}", weak.bias),
+            evidence.leaning("Elsewhere", weak.bias_elsewhere, False),
+        ]
+    return [evidence.missing(f"Where {weak.label}", weak.mae), evidence.missing("Elsewhere", weak.mae_elsewhere, False)]
 
 
 def _biased(evidence: Evidence, effect: Effect, weak: WeakSlice) -> Sign:
@@ -65,23 +76,25 @@ def _biased(evidence: Evidence, effect: Effect, weak: WeakSlice) -> Sign:
     relative = f" ({percent(abs(weak.relative_bias))})" if weak.relative_bias else ""
     sign = Sign(
         text=f"Runs {evidence.direction(weak.bias)}{relative} where {weak.label}, {_extent(evidence, weak)}.",
-        next_step="Give these rows their own allowance in any total." if weak.total_is_off else "",
+        next_step=f"In any total, make an allowance where {weak.label}." if weak.total_is_off else "",
         data=asdict(weak),
         share=effect.share,
         headline=f"it runs too {'low' if weak.bias > 0 else 'high'} where {weak.label}",
         caption=f"predictions run too {'low' if weak.bias > 0 else 'high'} where {weak.label}",
     )
-    remedy = remedies.moving(evidence.trial, evidence.unit, inside[evidence.tried_rows])
+    remedy = remedies.moving(evidence.trial, evidence.unit, inside[evidence.tried_rows], f"where {weak.label}")
     return sign.with_remedy(remedy, warn=weak.total_is_off)
 
 
 def _noisy(evidence: Evidence, effect: Effect, weak: WeakSlice) -> Sign:
     times = f"{number(weak.mae / weak.mae_elsewhere, 2)} times as much as" if weak.mae_elsewhere else "and not"
+    about = evidence.unit(supported(weak.mae))
     return Sign(
         kind="trait",
         severity="info",
         text=f"Worst where {weak.label}: it misses by {evidence.unit(weak.mae)}, {times} elsewhere, "
         f"{_extent(evidence, weak)}.",
+        gist=f"Where {weak.label}, it misses by about {about}, {times} elsewhere.",
         next_step="Allow a wider margin for these rows.",
         data=asdict(weak),
         share=effect.share,
@@ -122,6 +135,7 @@ RULE = Rule(
     "weak_segment",
     find,
     kind="flaw",
+    title="A weak spot",
     headline="it has a weak segment",
     figure="weak_segment",
     needs=(needs.central, _columns, needs.search),

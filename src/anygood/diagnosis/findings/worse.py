@@ -1,9 +1,12 @@
 """The error is higher than in the reference."""
 
 from anygood.diagnosis.change import is_only_mix
+from anygood.diagnosis.contest.remedies import roughly
 from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Rule, Sign, Skipped
-from anygood.formatting import percent
+from anygood.formatting import number
+from anygood.metrics.catalogue import METRICS
+from anygood.result import Bar, Change
 
 
 def find(evidence: Evidence) -> Sign | Skipped | None:
@@ -24,8 +27,18 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         severity="info" if is_only_mix(change) else "warning",
         data={"metric": change.metric, "difference": change.difference, "mix": change.mix, "column": change.column},
         rank=1.0,
-        headline=f"its error is {percent(change.difference.value or 0)} higher than in the reference",
+        headline=f"its error is {roughly(change.difference)} higher than in the reference",
+        bars=_bars(change),
     )
 
 
-RULE = Rule("worse", find, kind="trust", headline="it is worse than in the reference")
+def _bars(change: Change) -> list[Bar]:
+    name, before, now = METRICS[change.metric].in_sentence, change.before or 0, change.now or 0
+    bars = [Bar("In the reference", before, f"{name} {number(before)}"), Bar("Now", now, f"{name} {number(now)}", True)]
+    if change.like_for_like:
+        alike = before * (1 + (change.like_for_like.value or 0))
+        bars.append(Bar(f"Now, for the same {change.column}", alike, f"{name} {number(alike)}"))
+    return bars
+
+
+RULE = Rule("worse", find, kind="trust", title="Worse than before", headline="it is worse than in the reference")

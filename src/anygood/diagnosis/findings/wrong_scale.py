@@ -11,6 +11,7 @@ from anygood.diagnosis.evidence import Evidence
 from anygood.diagnosis.rule import Bearing, Rule, Sign
 from anygood.formatting import number
 from anygood.metrics.undo import LOGARITHMS, Undo
+from anygood.result import Bar
 
 # As they are, the predictions' total must be off by this factor. A model that is merely biased is nearer.
 FAR_OFF = 1.5
@@ -51,6 +52,10 @@ def find(evidence: Evidence) -> Sign | None:
         f"and not by {evidence.unit(_miss(actual, predicted))}.",
         next_step=f"Judge it again with {undo.flag}",
         data={"undo": undo.how},
+        bars=[
+            Bar("The actual values", float(actual.mean()), f"average {number(actual.mean())}"),
+            Bar("The predictions", float(predicted.mean()), f"average {number(predicted.mean())}", marked=True),
+        ],
         share=1.0,
         rank=RANK,
         in_verdict=f"Do not trust these scores: the predictions seem to be {what}.",
@@ -87,6 +92,7 @@ RULE = Rule(
     "wrong_scale",
     find,
     kind="trust",
+    title="Predictions on another scale",
     headline="its predictions are on another scale",
     needs=(needs.search, needs.central),
     bearing=Bearing.IN_DOUBT,

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import polars as pl
 
@@ -40,7 +39,7 @@ def delimited_table(text: TextBlocks, first: bytes, name: str) -> RawTable | Emp
     return RawTable(
         name=name,
         names=list(columns.values()),
-        blocks=partial(_blocks, text, parser, first_line),
+        blocks=lambda names, hints: _counted(_blocks(text, parser, first_line, names, hints), layout.start + 1),
         notes=layout.notes,
         decimal=_usual_decimal(dialect),
         sheet=True,
@@ -75,6 +74,12 @@ def _blocks(
         short_line_noted |= note is not None
     if waiting:
         raise InputError(f"A quote opens on line {line:,} of {parser.name} and never closes. Is the file cut short?")
+
+
+def _counted(blocks: Iterator[RawBlock], line: int) -> Iterator[RawBlock]:
+    for block in blocks:
+        yield replace(block, first_line=line)
+        line += block.frame.height
 
 
 def _on_lines(starts: range | pl.Series) -> Place:

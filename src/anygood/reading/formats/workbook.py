@@ -75,7 +75,7 @@ def workbook_table(path: Path, name: str, sheets: Sheets) -> RawTable | EmptyFil
     return RawTable(
         name=name,
         names=body.columns,
-        blocks=lambda *_: slices(body, place),
+        blocks=lambda *_: slices(body, place, first_line=layout.start + 1),
         notes=(*notes, *layout.notes),
         sheet=True,
         hides_errors=True,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from anygood.formatting import count, listing
 from anygood.reading.cells import excerpt
 from anygood.reading.raw import RawTable
+from anygood.reading.tables.lines import SheetLines
 from anygood.reading.types.evidence import Want
 from anygood.reading.types.inference import TypeInference
 
@@ -44,12 +45,14 @@ class Observations:
     lookalike_note: str | None = None
     # What was assumed in giving the columns their roles.
     role_notes: tuple[str, ...] = ()
+    lines: SheetLines | None = field(default_factory=SheetLines.none_yet)
 
     def updated(self, latest: "Observations", rows_checked: bool) -> "Observations":
         """Take a later pass's word on the columns that it read, and on the rows if it checked them."""
         return replace(
             self,
             removed=latest.removed if rows_checked else self.removed,
+            lines=latest.lines,
             unread={**self.unread, **latest.unread},
             format_notes=tuple(dict.fromkeys((*self.format_notes, *latest.format_notes))),
         )

@@ -58,7 +58,11 @@ def type_cases(
         name: earlier.unread.get(name, UnreadCells()) + _unread_cells(state.inference, block, cases, typed[name])
         for name in names
     }
-    observed = replace(earlier, unread=unread, format_notes=tuple(dict.fromkeys((*earlier.format_notes, *block.notes))))
+    lines = None
+    if earlier.lines and block.first_line:
+        lines = earlier.lines.followed_by(state.rows, block.first_line + cases[ROW].to_numpy())
+    notes = tuple(dict.fromkeys((*earlier.format_notes, *block.notes)))
+    observed = replace(earlier, unread=unread, format_notes=notes, lines=lines)
     return numbered(typed, state.rows), replace(state, observed=observed, rows=state.rows + typed.height)
 
 

@@ -117,6 +117,7 @@ class StreamedTable(Table):
             typing=state.inference.typing,
             observed=observed,
             notes=notes_of(state.inference, observed),
+            lines=observed.lines,
             dropped=observed.removed.dropped + Counter(self.raw.dropped),
         )
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from anygood.reading.raw import BLOCK_ROWS, slices
 from anygood.reading.tables.checksum import Checksums
+from anygood.reading.tables.lines import SheetLines
 from anygood.reading.types.forms import Typing
 from anygood.roles import ROW, SPLIT
 
@@ -35,6 +36,8 @@ class Table(ABC):
     typing: Typing = field(default_factory=lambda: Typing({}))
     # Of the user's own frame or arrays, where the rows came from those.
     checksums: Checksums | None = None
+    # Where the table is one text file or sheet.
+    lines: SheetLines | None = None
 
     @abstractmethod
     def scan(self, take: Callable[[pl.DataFrame], None], columns: Sequence[str] | None = None) -> TablePass:
@@ -58,7 +61,7 @@ class Table(ABC):
 
     def holding(self, frame: pl.DataFrame) -> "MemoryTable":
         """Give a table of other rows, such as these with predictions, that keeps this one's name and notes."""
-        frame = frame if ROW in frame else numbered(frame, 0)
+        frame, lines = (frame, self.lines) if ROW in frame else (numbered(frame, 0), None)
         return MemoryTable(
             name=self.name,
             frame=frame,
@@ -67,6 +70,7 @@ class Table(ABC):
             notes=self.notes,
             dropped=self.dropped,
             checksums=self.checksums,
+            lines=lines,
         )
 
     def _confirm_unchanged(self) -> None:

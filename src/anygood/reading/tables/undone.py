@@ -43,6 +43,7 @@ class UndoneTable(Table):
             notes=(*inner.notes, *([note] if named or undoing.columns else [])),
             dropped=inner.dropped,
             typing=inner.typing,
+            lines=inner.lines,
             inner=inner,
             undoing=undoing,
         )

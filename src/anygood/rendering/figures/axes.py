@@ -18,6 +18,7 @@ from anygood.rendering.text import cells, visible, wrap
 X_LABEL_CELLS = 52
 Y_LABEL_CELLS = 32
 ROW_LABEL_CELLS = 22
+MAX_LABEL_LINES = 3
 # Ticks are thinned, in these steps, until their labels together are no longer than an axis has room for.
 TICK_COUNTS = (6, 3, 2)
 TICK_CELLS = 36
@@ -32,10 +33,11 @@ FIRST_YEAR = 1900
 LAST_YEAR = 2100
 # Keeps a step that is a hair under a power of ten from gaining a decimal.
 LOG_NOISE = 1e-6
-# In points: a figure's height without its rows, and a row's where rows are few or take two lines, or else.
+# In points: a figure's height without its rows, a row's where rows are few or else, and a further line of a label.
 FRAME_HEIGHT = 72
 ROOMY_ROW = 28
 TIGHT_ROW = 17
+FURTHER_LINE = 11
 MAX_ROOMY_ROWS = 5
 MICROSECONDS_A_DAY = np.timedelta64(1, "D") / np.timedelta64(1, "us")
 # Matplotlib refuses an axis whose margin passes these.
@@ -126,13 +128,17 @@ def _row_lines(label: str) -> list[str]:
     text = visible(label)
     if cells(text) <= ROW_LABEL_CELLS:
         return [text.rstrip(" ")]
-    first, *rest = wrap(text := text.lstrip(), ROW_LABEL_CELLS)
-    return [first, fitted(text[len(first) :].lstrip(), ROW_LABEL_CELLS)] if rest else [first]
+    # A name breaks best at its underscores.
+    lines = [line.replace("_ ", "_") for line in wrap(text.lstrip().replace("_", "_ "), ROW_LABEL_CELLS)]
+    if len(lines) <= MAX_LABEL_LINES:
+        return lines
+    return [*lines[: MAX_LABEL_LINES - 1], fitted(" ".join(lines[MAX_LABEL_LINES - 1 :]), ROW_LABEL_CELLS)]
 
 
 def rows_height(labels: Sequence[str]) -> float:
-    roomy = len(labels) <= MAX_ROOMY_ROWS or any(len(_row_lines(label)) > 1 for label in labels)
-    return FRAME_HEIGHT + len(labels) * (ROOMY_ROW if roomy else TIGHT_ROW)
+    lines = max((len(_row_lines(label)) for label in labels), default=1)
+    least = ROOMY_ROW if len(labels) <= MAX_ROOMY_ROWS else 0
+    return FRAME_HEIGHT + len(labels) * max(least, TIGHT_ROW + (lines - 1) * FURTHER_LINE)
 
 
 def key(ax: Axes) -> None:

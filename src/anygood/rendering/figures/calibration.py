@@ -1,5 +1,6 @@
 """Figures of what a model claims against what happened: its intervals and quantiles, and its totals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -60,17 +61,18 @@ def tenths(view: ModelView) -> Chart | None:
         f"Actual over expected runs from {least} to {most}, and the top tenth has a lift of {number(every[-1].lift, 2)}"
     )
     reading = "Above 1, the predictions add up to too little. A line is a 95% interval."
-    return Chart(title, reading, partial(_draw_tenths, view, [each.predicted for each in every], ratios))
+    reading += " Lift is a tenth's average over that of all rows."
+    return Chart(title, reading, partial(_draw_tenths, ratios))
 
 
-def _draw_tenths(view: ModelView, predicted: list[float], ratios: list[Estimate], ax: Axes) -> None:
+def _draw_tenths(ratios: list[Estimate], ax: Axes) -> None:
     ax.axhline(1, color=GREY, linewidth=1)
-    _points(ax, predicted, ratios, 1, BLUE, "o", None)
-    axes.frame(ax, view.in_unit(f"Mean predicted {view.target}, by tenth"), "Actual / expected")
+    _points(ax, list(range(1, len(ratios) + 1)), ratios, 1, BLUE, "o", None)
+    axes.frame(ax, "Tenth of the predictions, lowest first", "Actual / expected")
 
 
 def _points(
-    ax: Axes, x: list[float], y: list[Estimate], factor: float, colour: str, marker: str, label: str | None
+    ax: Axes, x: Sequence[float], y: list[Estimate], factor: float, colour: str, marker: str, label: str | None
 ) -> None:
     for at, each in zip(x, y, strict=True):
         if each.low is not None and each.high is not None:

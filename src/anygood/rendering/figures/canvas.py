@@ -65,15 +65,10 @@ def figure_of(chart: Chart, titled: bool) -> Figure:
     figure = Figure(inches(chart, title), facecolor=style.PAPER)
     ax, height = figure.add_axes((0, 0, 1, 1)), figure.get_figheight() * POINTS
     draw_on(ax, chart)
-    labels = ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks()))
-    widest = max((cells(line) for label in labels for line in label.split("\n")), default=0)
-    left = EDGE + widest * LETTER * style.SIZE + (Y_LABEL_ROOM if ax.get_ylabel() else 0)
-    width = WIDTH - left - RIGHT_MARGIN
-    tall = chart.height - BOTTOM_MARGIN - (LEGEND_ROOM if ax.get_legend() else EDGE)
-    ax.set_position((left / WIDTH, BOTTOM_MARGIN / height, width / WIDTH, tall / height))
-    ax.yaxis.set_label_coords((Y_LABEL_INSET - left) / width, 0.5)
-    half = cells(ax.get_xlabel()) * LETTER * style.SIZE / 2
-    ax.xaxis.set_label_coords(min(0.5, (width + X_LABEL_OVERHANG - half) / width), -X_LABEL_DROP / tall)
+    if ax.axison:
+        _make_room_for_labels(ax, chart.height, height)
+    else:
+        ax.set_position((TITLE_INSET / WIDTH, 0, 1 - 2 * TITLE_INSET / WIDTH, (chart.height - EDGE) / height))
     # A title at a fixed height spares the search for a free one.
     ax.set_title("", y=1)
     if title:
@@ -81,3 +76,15 @@ def figure_of(chart: Chart, titled: bool) -> Figure:
         corner = TITLE_INSET / WIDTH, 1 - TITLE_INSET / height
         figure.text(*corner, text, va="top", size=11.5, color=style.INK, **style.lettering(text))
     return figure
+
+
+def _make_room_for_labels(ax: Axes, below_title: float, height: float) -> None:
+    labels = ax.yaxis.get_major_formatter().format_ticks(list(ax.get_yticks()))
+    widest = max((cells(line) for label in labels for line in label.split("\n")), default=0)
+    left = EDGE + widest * LETTER * style.SIZE + (Y_LABEL_ROOM if ax.get_ylabel() else 0)
+    width = WIDTH - left - RIGHT_MARGIN
+    tall = below_title - BOTTOM_MARGIN - (LEGEND_ROOM if ax.get_legend() else EDGE)
+    ax.set_position((left / WIDTH, BOTTOM_MARGIN / height, width / WIDTH, tall / height))
+    ax.yaxis.set_label_coords((Y_LABEL_INSET - left) / width, 0.5)
+    half = cells(ax.get_xlabel()) * LETTER * style.SIZE / 2
+    ax.xaxis.set_label_coords(min(0.5, (width + X_LABEL_OVERHANG - half) / width), -X_LABEL_DROP / tall)

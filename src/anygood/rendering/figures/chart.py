@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from matplotlib.axes import Axes
 
@@ -77,6 +78,9 @@ class ModelView:
 
     def score(self, metric: str, part: str | None = None) -> str:
         return score(metric, (self.model.metrics[part] if part else self.model.scores).get(metric), self.about).value
+
+    def evidence(self, code: str) -> dict[str, Any]:
+        return found.evidence if (found := self.model.finding(code)) else {}
 
     def has_finding(self, figure: str) -> bool:
         return any(finding.figure == figure for finding in self.model.findings)

@@ -6,11 +6,11 @@ from math import isfinite
 
 from matplotlib.axes import Axes
 
-from anygood.formatting import capitalised, percent
+from anygood.formatting import capitalised, number, percent
 from anygood.metrics.catalogue import METRICS
 from anygood.rendering.figures import axes, marks
 from anygood.rendering.figures.chart import Chart, ModelView
-from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE
+from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE, SIZE, SOFT
 from anygood.rendering.numbers import metric_heading, with_unit
 from anygood.rendering.tables.scores import difference, leading_models
 from anygood.result import Baseline, Rung
@@ -22,6 +22,8 @@ MAX_MODELS = 20
 WIDE_RANGE = 50
 # That axis stops this factor below the best validation error, since a training error can be all but zero.
 LOG_DEPTH = 100
+# A rule's bar is cut at this many times the model's, so that it cannot flatten the others.
+FAR_BAR = 4
 # A smaller gain is the rounding of floats.
 MIN_GAIN = 1e-9
 # In points: the room for second bars, and the height of a figure of two plain lines.
@@ -40,7 +42,9 @@ def comparison(view: ModelView) -> Chart | None:
     if result.decision.winner:
         title = f"{result.decision.winner} is clearly ahead of every other model"
     reading = f"Each model against {view.name} on the same rows; further right is worse."
-    reading += " An interval that crosses zero leaves the two too close to call."
+    reading += " A line is a 95% interval."
+    if any(pair.winner and not pair.difference.excludes(0) for pair in result.comparison):
+        reading += " A difference is also clear if one model is ahead nearly everywhere."
     if len(names) < len(result.models):
         reading += f" These are the best {len(names)} of {len(result.models)}."
     return Chart(title, reading, partial(_draw_comparison, view, names), height=axes.rows_height(names))
@@ -61,8 +65,9 @@ def _draw_comparison(view: ModelView, names: list[str], ax: Axes) -> None:
 
 def baselines(view: ModelView) -> Chart | None:
     """The model's error beside that of each guess that needs no model."""
-    fair = [each for each in view.model.baselines if each.fair and isfinite(each.value + each.model_value)]
-    if not (toughest := next((each for each in fair if each.name == view.figures.toughest_baseline), None)):
+    shown = [each for each in view.model.baselines if each.covers_enough and isfinite(each.value + each.model_value)]
+    named = view.evidence("no_skill").get("baseline", view.figures.toughest_baseline)
+    if not (toughest := next((each for each in shown if each.name == named), None)):
         return None
     title = f"There is no error in {toughest.text}"
     if (gain := toughest.gain.value) is not None:
@@ -70,16 +75,24 @@ def baselines(view: ModelView) -> Chart | None:
         place = f"is {percent(abs(gain))} {'below' if gain > 0 else 'above'}" if abs(gain) > MIN_GAIN else "equals"
         title = f"The model's {name} {place} that of {toughest.text}"
     reading = "Shorter is better. Each pair is scored on the same rows."
-    height = axes.rows_height([each.text for each in fair]) + PAIRED_BARS_HEIGHT
-    return Chart(title, reading, partial(_draw_baselines, view, fair), height=height)
+    if not all(each.fair for each in shown):
+        reading += " A rule marked * may know more than the model did."
+    labels = [capitalised(each.text) + ("" if each.fair else " *") for each in shown]
+    height = axes.rows_height(labels) + PAIRED_BARS_HEIGHT
+    return Chart(title, reading, partial(_draw_baselines, view, shown, labels), height=height)
 
 
-def _draw_baselines(view: ModelView, fair: list[Baseline], ax: Axes) -> None:
-    rows = range(len(fair))
-    marks.paired_bars(ax, rows, [each.value for each in fair], upper=True, colour=GREY, label="The guess")
-    marks.paired_bars(ax, rows, [each.model_value for each in fair], upper=False, colour=BLUE, label="The model")
-    axes.name_rows(ax, [capitalised(each.text) for each in fair])
-    axes.frame(ax, metric_heading(fair[0].metric, view.about))
+def _draw_baselines(view: ModelView, shown: list[Baseline], labels: list[str], ax: Axes) -> None:
+    rows = range(len(shown))
+    marks.paired_bars(ax, rows, [each.value for each in shown], upper=True, colour=GREY, label="The rule")
+    marks.paired_bars(ax, rows, [each.model_value for each in shown], upper=False, colour=BLUE, label="The model")
+    edge = FAR_BAR * max(min(each.value for each in shown), *(each.model_value for each in shown))
+    for row, each in enumerate(shown):
+        if each.value > edge > 0:
+            ax.set_xlim(0, edge)
+            ax.text(edge, row, f"on to {number(each.value)}", ha="right", va="top", size=SIZE - 1, color=SOFT)
+    axes.name_rows(ax, labels)
+    axes.frame(ax, metric_heading(shown[0].metric, view.about))
 
 
 def train_and_test(view: ModelView) -> Chart | None:
@@ -160,22 +173,27 @@ def cost(view: ModelView) -> Chart | None:
     if not (data := view.figures.cost):
         return None
     title = "No shift of the predictions would have cost less"
-    if data.cheapest:
-        size = percent(abs(data.cheapest)) if data.scale else view.unit(abs(data.cheapest))
-        title = f"In hindsight, predictions {size} {'higher' if data.cheapest > 0 else 'lower'} would have cost least"
-    reading = "This curve is fitted to the rows that it scores, so its lowest point flatters."
-    if view.model.fix:
-        reading += " The change advised was chosen on half of the rows, and proven on the rest."
-    else:
-        reading += " No change has been proven on other rows, so none is advised."
+    reading = "The cost of these rows, had every prediction been moved."
+    if data.advised:
+        title = f"The advice is to make the predictions {_moved(view, data, data.advised)}"
+    elif data.cheapest:
+        title = f"In hindsight, predictions {_moved(view, data, data.cheapest)} would have cost least"
+        reading += " That has not been proven on other rows, so no change is advised."
     return Chart(title, reading + view.sampled, partial(_draw_cost, view, data))
+
+
+def _moved(view: ModelView, data: CostCurve, move: float) -> str:
+    if data.scale and move >= 1:
+        return f"{number(1 + move)} times as high"
+    return f"{percent(abs(move)) if data.scale else view.unit(abs(move))} {'higher' if move > 0 else 'lower'}"
 
 
 def _draw_cost(view: ModelView, data: CostCurve, ax: Axes) -> None:
     factor = 100 if data.scale else 1
     ax.plot([factor * shift for shift in data.points.x], data.points.y, color=BLUE, linewidth=2)
     cost_at = dict(zip(data.points.x, data.points.y, strict=True))
-    for shift, colour, marker, label in ((0, INK, "o", "As predicted"), (data.cheapest, ORANGE, "D", "Cheapest")):
+    move, name = (data.advised, "Advised") if data.advised else (data.cheapest, "Cheapest")
+    for shift, colour, marker, label in ((0, INK, "o", "As predicted"), (move, ORANGE, "D", name)):
         if shift in cost_at:
             ax.plot([factor * shift], [cost_at[shift]], marker, color=colour, markersize=7, label=label)
     ax.set_ylim(bottom=0)

@@ -54,4 +54,7 @@ def _draw_levels(view: ModelView, curve: EffectCurve, ax: Axes) -> None:
 
 def _draw_curve(view: ModelView, column: str, curve: EffectCurve, ax: Axes) -> None:
     ax.plot(curve.at or [], curve.predicted, color=BLUE, marker="o", markersize=3)
+    # The curves share a scale, so that a small effect looks small.
+    means = [mean for each in view.model.drivers if each.curve for mean in each.curve.predicted]
+    ax.update_datalim([(0, min(means)), (0, max(means))], updatex=False)
     axes.frame(ax, column, view.in_unit(f"Mean predicted {view.target}"))

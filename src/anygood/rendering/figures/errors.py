@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from anygood.formatting import cell, percent
+from anygood.formatting import capitalised, cell, percent
 from anygood.rendering.figures import axes, marks
 from anygood.rendering.figures.chart import SIGN, Chart, ModelView
 from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE, fitted
 from anygood.rendering.numbers import to_places
+from anygood.rendering.tables.worst import row_name
 from anygood.result.figures import (
     ActualByPrediction,
     ErrorsByPrediction,
@@ -32,7 +33,7 @@ def residuals(view: ModelView) -> Chart | None:
     title = f"Misses average {view.score('mae')}, and reach {view.score('largest_miss')}"
     if data.even and not view.has_finding("residuals"):
         title = "No bend or fan stands out along the prediction"
-    reading = f"{marks.scatter_reading(data.rows)} {SIGN} A sound model leaves a level, even band.{view.sampled}"
+    reading = f"{marks.trend_reading(data.rows)} {SIGN} A sound model leaves a level, even band.{view.sampled}"
     return Chart(title, reading, partial(_draw_residuals, view, data))
 
 
@@ -61,9 +62,24 @@ def _draw_predicted_vs_actual(view: ModelView, data: ActualByPrediction, ax: Axe
     marks.scatter(ax, data.rows)
     ends = [min(ax.dataLim.min), max(ax.dataLim.max)]
     ax.plot(ends, ends, color=INK, linewidth=0.9, label="Exact")
-    if data.below_zero is not None:
-        ax.axvspan(data.below_zero, 0, color=ORANGE, alpha=0.18, linewidth=0, label="Below zero")
+    _limits(view, ends, ax)
     axes.frame(ax, view.in_unit(f"Predicted {view.target}"), view.in_unit(f"Actual {view.target}"))
+
+
+def _limits(view: ModelView, ends: list[float], ax: Axes) -> None:
+    """Draw the limits that a finding names: where the actual values stop, and where predictions cannot be."""
+    for side, edge in zip(("floor", "cap"), ends, strict=True):
+        capped, impossible = (view.evidence(code).get(side) for code in ("capped", "impossible"))
+        if isinstance(capped, float | int):
+            ax.axhline(capped, color=ORANGE, linewidth=1.2, dashes=(3, 2), label=capitalised(side))
+        if isinstance(impossible, float | int):
+            ax.axvspan(edge, impossible, color=ORANGE, alpha=0.18, linewidth=0)
+            ax.axvline(
+                impossible,
+                color=ORANGE,
+                linewidth=1,
+                label=f"{'Below' if side == 'floor' else 'Above'} {cell(impossible)}",
+            )
 
 
 def misses(view: ModelView) -> Chart | None:
@@ -108,10 +124,7 @@ def worst(view: ModelView) -> Chart | None:
     shown = [miss for miss in view.model.worst if miss.error][:MAX_WORST]
     if view.figures.exact or len(shown) < 2:
         return None
-    labels = [
-        cell(miss.id) if view.about.columns.id else f"No. {place}" if miss.row is None else f"Row {miss.row}"
-        for place, miss in enumerate(shown, 1)
-    ]
+    labels = [row_name(miss, view.about) or f"No. {place}" for place, miss in enumerate(shown, 1)]
     errors = [miss.error for miss in shown]
     low = sum(error > 0 for error in errors)
     title = f"The {len(shown)} worst predictions: {low} too low, {len(shown) - low} too high"

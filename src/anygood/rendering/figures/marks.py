@@ -9,7 +9,7 @@ from matplotlib.colors import to_rgb
 
 from anygood.rendering.figures.axes import on_axis
 from anygood.rendering.figures.style import BLUE, DENSITY, INK, ORANGE
-from anygood.result.figures import FULL_SHADE, DensityGrid, LocalAverage, Points, Scatter
+from anygood.result.figures import FULL_SHADE, CroppedDots, DensityGrid, LocalAverage, Points, Scatter
 
 # Past each of these numbers, dots get smaller and fainter, so that they hide each other less.
 FEW_DOTS = 60
@@ -31,8 +31,15 @@ def scatter(ax: Axes, rows: Scatter, label: str | None = None) -> None:
     """Draw each row, or for many rows their density with the worst of them on top."""
     if isinstance(rows, Points):
         dots(ax, rows, label=label)
+    elif isinstance(rows, CroppedDots):
+        dots(ax, rows.inside, label=label)
+        pins(ax, rows.pinned, "Off scale")
     else:
         _density(ax, rows)
+
+
+def pins(ax: Axes, rows: Points, label: str) -> None:
+    dots(ax, rows, INK, marker="x", markersize=5, markeredgewidth=1, alpha=1, label=label)
 
 
 def _density(ax: Axes, grid: DensityGrid) -> None:
@@ -45,7 +52,7 @@ def _density(ax: Axes, grid: DensityGrid) -> None:
     if grid.worst.x:
         dots(ax, grid.worst, INK, markersize=3.2, label="Worst")
     if grid.pinned.x:
-        dots(ax, grid.pinned, INK, marker="x", markeredgewidth=1, label="Worst, off scale")
+        pins(ax, grid.pinned, "Worst, off scale")
     ax.use_sticky_edges = False
     ax.update_datalim([(grid.left, grid.bottom), (grid.right, grid.top)])
     ax.autoscale()
@@ -54,9 +61,16 @@ def _density(ax: Axes, grid: DensityGrid) -> None:
 def scatter_reading(rows: Scatter) -> str:
     if isinstance(rows, Points):
         return "Each dot is a row."
+    if isinstance(rows, CroppedDots):
+        return "Each dot is a row. A cross is one that lies off the scale, and is pinned to its edge."
     if rows.cropped:
         return "Stronger blue means more rows. A few lie off the scale; the worst are pinned to its edge."
     return "Stronger blue means more rows."
+
+
+def trend_reading(rows: Scatter) -> str:
+    cropped = isinstance(rows, CroppedDots) or (isinstance(rows, DensityGrid) and rows.cropped)
+    return scatter_reading(rows) + (" The lines leave those out." if cropped else "")
 
 
 def trend(ax: Axes, average: LocalAverage | None, dates: bool = False) -> None:

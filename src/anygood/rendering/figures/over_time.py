@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from anygood.formatting import capitalised
@@ -51,6 +52,8 @@ def error_over_time(view: ModelView) -> Chart | None:
     elif data.steady and not view.has_finding("error_over_time"):
         title = "No lasting change in the error stands out"
     reading = f"{SIGN} The blue line is the {'average error' if data.averaged else 'error'} of each {data.stretch}."
+    if min(data.error) < data.window[0] or max(data.error) > data.window[1]:
+        reading += " A cross lies off the scale."
     if data.change:
         reading += " The dotted line marks the change."
     draw = partial(_draw_error_over_time, view, data)
@@ -59,7 +62,10 @@ def error_over_time(view: ModelView) -> Chart | None:
 
 def _draw_error_over_time(view: ModelView, data: Timeline, ax: Axes) -> None:
     label = f"Each {fitted(data.stretch, STRETCH_CELLS)}"
-    ax.plot(axes.on_axis(data.x, data.dated), data.error, color=BLUE, linewidth=0.8, label=label)
+    x, error = axes.on_axis(data.x, data.dated), np.clip(data.error, data.window[0], data.window[1])
+    ax.plot(x, error, color=BLUE, linewidth=0.8, label=label)
+    if (far := error != data.error).any():
+        ax.plot(x[far], error[far], linestyle="none", color=INK, marker="x", markersize=5)
     marks.trend(ax, data.average, dates=data.dated)
     if data.change:
         ax.axvline(axes.on_axis([data.change.x], data.dated)[0], color=INK, linewidth=1.2, dashes=(1, 2))

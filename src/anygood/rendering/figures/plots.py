@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from matplotlib.axes import Axes
 
 from anygood.errors import InputError
+from anygood.formatting import listing
 from anygood.options import one_of
 from anygood.rendering.elements import Slot
 from anygood.rendering.figures import style
 from anygood.rendering.figures.canvas import DRAWING, EDGE, LEGEND_ROOM, draw_on, inches, title_lines
-from anygood.rendering.figures.catalogue import chart_for
+from anygood.rendering.figures.catalogue import chart_for, subjects
 from anygood.rendering.figures.chart import ModelView
 from anygood.result import Result
 
@@ -25,17 +26,20 @@ class Plot:
     name: str
     needs: str
 
-    def __call__(self, ax: Axes | None = None, *, model: str | None = None, column: str | None = None) -> Axes:
-        """Draw on `ax`, or a new figure. `model` is the best by default. `segments` and `effect` take a `column`."""
+    def __call__(
+        self, ax: Axes | None = None, *, model: str | None = None, column: str | None = None, of: str | None = None
+    ) -> Axes:
+        """Draw on `ax`, or a new figure. `model` is the best by default.
+
+        `segments` and `effect` take a `column`. `of` picks a series' label, a finding's code or a term of `underfit`.
+        """
         result = self.result
         view = ModelView.of(result, result.best if model is None else one_of(model, list(result.models), "model"))
-        columns = {"segments": list(view.model.segments), "effect": [d.column for d in view.model.drivers if d.curve]}
-        if column is not None and column not in columns.get(self.name, ()):
-            raise InputError(
-                f"column={column!r} is for plot.segments, and must be one of the by= columns, "
-                "or for plot.effect and one of the top three drivers."
-            )
-        if not (chart := chart_for(view, Slot(self.name, column))):
+        subject, known = of if column is None else column, subjects(view, self.name)
+        if subject is not None and subject not in known:
+            way_out = f"Give {listing(map(repr, known), last='or')}." if known else "Leave that out."
+            raise InputError(f"The figure {self.name} cannot be drawn for {subject!r}. {way_out}")
+        if not (chart := chart_for(view, Slot(self.name, subject))):
             raise InputError(f"The figure {self.name} does not apply to this report. It needs {self.needs}.")
         title = title_lines(chart)
         with DRAWING:
@@ -68,6 +72,9 @@ class Plots:
         self.fitted_line = Plot(result, "fitted_line", "one model of one numeric feature, without cv=")
         self.segments = Plot(result, "segments", "by=, with two segments or more")
         self.weak_segment = Plot(result, "weak_segment", "a weak_segment finding")
+        self.finding = Plot(result, "finding", "a finding that compares numbers")
+        self.setbacks = Plot(result, "setbacks", "baseline=, and a segment in which the model is worse than that")
+        self.series = Plot(result, "series", "time= and group=, with two series or more")
         self.underfit = Plot(result, "underfit", "an underfit finding that names a column")
         self.over_time = Plot(result, "over_time", "time=, with three periods or more")
         self.error_over_time = Plot(result, "error_over_time", "time=, with three periods or more")

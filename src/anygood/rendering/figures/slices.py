@@ -7,21 +7,18 @@ from matplotlib.axes import Axes
 from anygood.formatting import cell, listing
 from anygood.rendering.figures import axes, marks
 from anygood.rendering.figures.chart import HEIGHT, SIGN, Chart, ModelView
-from anygood.rendering.figures.style import BLUE, GREY, INK, ORANGE, fitted
+from anygood.rendering.figures.style import BLUE, INK, ORANGE, fitted
 from anygood.rendering.tables.places import horizon_heading, largest_segments
 from anygood.result import Segment
-from anygood.result.figures import ErrorsByCategory, ErrorsByNumber, InteractionErrors, SliceContrast
+from anygood.result.figures import ErrorsByCategory, ErrorsByNumber, InteractionErrors
 
 # More bars than this make a figure taller than a screen.
 MAX_SEGMENTS = 24
 # Two names with their values must fit the key.
 NAME_CELLS = 12
 VALUE_CELLS = 10
-# In points: what a row needs for a second bar, and what a figure without a key saves.
+# In points: what a row needs for a second bar.
 SECOND_BAR_HEIGHT = 6
-KEY_HEIGHT = 14
-CONTRAST_ROWS = ("There", "Elsewhere")
-CONTRAST_LABELS = {"mae": "Average miss", "bias": "Average of actual − predicted"}
 
 
 def segments(view: ModelView, column: str | None = None) -> Chart | None:
@@ -69,26 +66,10 @@ def _draw_horizons(view: ModelView, every: list[Segment], ax: Axes) -> None:
     axes.frame(ax, horizon_heading(view.about), view.in_unit(f"Error in {view.target}"))
 
 
-def weak_segment(view: ModelView) -> Chart | None:
-    """The slice of the rows where the model does worst, against the rest."""
-    title = "One slice of the rows stands out"
-    if isinstance(data := view.figures.weak_segment, SliceContrast):
-        reading = "This slice of the rows against all the others."
-        height = axes.rows_height(CONTRAST_ROWS) - KEY_HEIGHT
-        return Chart(title, reading, partial(_draw_contrast, view, data), height=height)
-    return _along(view, data, title) if data else None
-
-
-def _draw_contrast(view: ModelView, data: SliceContrast, ax: Axes) -> None:
-    ax.barh([0, 1], [data.inside, data.elsewhere], 0.6, color=[ORANGE, GREY])
-    ax.axvline(0, color=INK, linewidth=0.8)
-    axes.name_rows(ax, CONTRAST_ROWS)
-    axes.frame(ax, view.in_unit(CONTRAST_LABELS[data.metric]))
-
-
-def underfit(view: ModelView) -> Chart | None:
-    """The error along the column, or the pair of columns, that predicts it best."""
-    if isinstance(data := view.figures.underfit, InteractionErrors):
+def underfit(view: ModelView, term: str | None = None) -> Chart | None:
+    """The error along the column, or the pair of columns, of a term that still predicts it. By default, the first."""
+    terms = view.figures.terms
+    if isinstance(data := terms.get(term or next(iter(terms), "")), InteractionErrors):
         return _interaction(view, data)
     return _along(view, data, f"{data.column} still helps to predict the error") if data else None
 
@@ -121,14 +102,12 @@ def _draw_interaction(view: ModelView, data: InteractionErrors, ax: Axes) -> Non
 
 def _along(view: ModelView, data: ErrorsByNumber | ErrorsByCategory, title: str) -> Chart:
     if isinstance(data, ErrorsByNumber):
-        reading = marks.scatter_reading(data.rows)
-        if data.slice_low is not None:
-            reading += " The slice is shaded."
+        reading = marks.trend_reading(data.rows)
         return Chart(title, f"{reading} {SIGN}{view.sampled}", partial(_draw_by_number, view, data))
     reading = f"For each {data.column}, the dot is the average error and the bar holds 8 in 10 rows."
     reading += " To the right of zero the prediction was too low."
     if len(data.labels) < data.categories:
-        reading += f" {len(data.labels)} of {data.categories:,} values are shown."
+        reading += f" {len(data.labels)} of {data.categories:,} values are shown: those that stand out most."
     height = axes.rows_height(data.labels)
     return Chart(title, reading + view.sampled, partial(_draw_by_category, view, data), height=height)
 
@@ -136,17 +115,13 @@ def _along(view: ModelView, data: ErrorsByNumber | ErrorsByCategory, title: str)
 def _draw_by_number(view: ModelView, data: ErrorsByNumber, ax: Axes) -> None:
     marks.scatter(ax, data.rows)
     marks.trend(ax, data.average)
-    if data.slice_low is not None and data.slice_high is not None:
-        ax.axvspan(data.slice_low, data.slice_high, color=GREY, alpha=0.22, linewidth=0, zorder=0)
     axes.frame(ax, data.column, view.error_label)
 
 
 def _draw_by_category(view: ModelView, data: ErrorsByCategory, ax: Axes) -> None:
     ax.axvline(0, color=INK, linewidth=0.8)
-    for colour, wanted in ((BLUE, False), (ORANGE, True)):
-        rows = [row for row, marked in enumerate(data.marked) if marked == wanted]
-        lows, highs = [data.average.low[row] for row in rows], [data.average.high[row] for row in rows]
-        marks.spans(ax, rows, lows, highs, colour, width=7, alpha=0.4)
-        marks.points(ax, [data.average.mean[row] for row in rows], rows, colour)
+    rows = range(len(data.labels))
+    marks.spans(ax, rows, data.average.low, data.average.high, BLUE, width=7, alpha=0.4)
+    marks.points(ax, data.average.mean, rows, BLUE)
     axes.name_rows(ax, data.labels)
     axes.frame(ax, view.error_label)

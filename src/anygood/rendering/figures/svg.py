@@ -1,4 +1,4 @@
-"""Turns a figure into compact SVG, in any set of colours."""
+"""Turns a figure into compact SVG, in light or dark colours."""
 
 import io
 import re
@@ -11,9 +11,11 @@ from anygood.rendering.figures.style import PALETTE
 SVG = "http://www.w3.org/2000/svg"
 LIGHT = {name: light for name, (light, _) in PALETTE.items()}
 DARK = {name: dark for name, (_, dark) in PALETTE.items()}
-VARIABLES = {name: f"var(--{name})" for name in PALETTE}
+
 _NAMES = {light: name for name, light in LIGHT.items()}
-_PLACES = re.compile(r"(\.\d\d)\d+")
+# A tenth of a point cannot be seen.
+_PLACES = re.compile(r"(\.\d)\d+")
+_UPRIGHT = re.compile(r"rotate\(-?0 .*\)")
 
 
 def drawn(figure: Figure) -> str:
@@ -22,31 +24,58 @@ def drawn(figure: Figure) -> str:
     return text.getvalue()
 
 
-def restyled(source: str, colours: dict[str, str], label: str, inline: bool) -> str:
-    """Recolour and shrink an SVG. Only attributes are rewritten, so the user's words stay as they are."""
+def restyled(source: str, colours: dict[str, str], label: str) -> str:
+    """Recolour and shrink an SVG. Only attributes are rewritten, so the user's words stay as they are.
+
+    Each colour becomes a plain attribute. The page's dark theme overrides those, and a copy needs nothing of the page.
+    """
     root = ElementTree.fromstring(source)
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
+        element.attrib = _attributes(element, colours)
         element.tail = None
         if element.tag not in ("text", "tspan"):
             element.text = None
-        if element.tag == "g":
-            element.attrib.pop("id", None)
-        for name in {"d", "x", "y"} & element.attrib.keys():
-            element.set(name, " ".join(_PLACES.sub(r"\1", element.attrib[name]).split()))
-        if style := element.get("style"):
-            style = re.sub(r"#[0-9a-f]{6}", lambda found: colours.get(_NAMES.get(found[0], ""), found[0]), style)
-            element.set("style", re.sub(r"font-family:[^;]*;? ?", "", style))
-    for group in root.iter():
-        # Matplotlib's one style rule would reach the whole page, and every dot repeats its neighbour's style.
-        group[:] = [child for child in group if child.tag != "style"]
-        styles = {child.get("style") if child.tag == "use" else None for child in group}
-        if len(styles) == 1 and (shared := styles.pop()) and "style" not in group.attrib:
-            group.set("style", shared)
-            for child in group:
-                del child.attrib["style"]
-    size = {} if inline else {"xmlns": SVG, "width": root.attrib["width"], "height": root.attrib["height"]}
-    style = "stroke-linejoin: round; font-family: system-ui, sans-serif"
-    root.attrib = {**size, "viewBox": root.attrib["viewBox"], "role": "img", "aria-label": label, "style": style}
-    return ElementTree.tostring(root, encoding="unicode")
+    _tidy(root)
+    root.attrib = {
+        "xmlns": SVG,
+        **{name: root.attrib[name] for name in ("width", "height", "viewBox")},
+        "role": "img",
+        "aria-label": label,
+        "stroke-linejoin": "round",
+        "font-family": "system-ui, sans-serif",
+    }
+    return ElementTree.tostring(root, encoding="unicode").replace(" />", "/>")
+
+
+def _attributes(element: ElementTree.Element, colours: dict[str, str]) -> dict[str, str]:
+    given = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
+    declarations = (each.partition(":") for each in given.pop("style", "").split(";") if each.strip())
+    given |= {name.strip(): value.strip() for name, _, value in declarations}
+    for name in {"d", "x", "y"} & given.keys():
+        given[name] = " ".join(_PLACES.sub(r"\1", given[name]).split())
+    for name in {"fill", "stroke"} & given.keys():
+        given[name] = colours.get(_NAMES.get(given[name], ""), given[name])
+    unwanted = {"font-family", *(["id"] if element.tag == "g" else [])}
+    if _UPRIGHT.fullmatch(given.get("transform", "")):
+        unwanted.add("transform")
+    return {name: value for name, value in given.items() if name not in unwanted}
+
+
+def _tidy(group: ElementTree.Element) -> None:
+    """Drop groups that say nothing, and Matplotlib's one style rule, which would reach the whole page."""
+    for child in group:
+        _tidy(child)
+    kept = (child for child in group if child.tag != "style")
+    group[:] = [each for child in kept for each in (child if child.tag == "g" and not child.attrib else [child])]
+    if group.tag == "g" and len(group) > 1 and all(child.tag == "use" for child in group):
+        _share_look(group)
+
+
+def _share_look(dots: ElementTree.Element) -> None:
+    """Every dot repeats its neighbour's look."""
+    for name, value in list(dots[0].attrib.items()):
+        if name not in ("href", "x", "y") and all(dot.get(name) == value for dot in dots):
+            dots.set(name, value)
+            for dot in dots:
+                del dot.attrib[name]

@@ -4,7 +4,7 @@ from itertools import groupby
 
 from anygood.formatting import Unit, listing
 from anygood.metrics.catalogue import METRICS
-from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
+from anygood.rendering.elements import IN_WORKBOOK, Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import written
 from anygood.result import Driver, Fit
 
@@ -19,7 +19,7 @@ def importances(every: list[Driver], metric: str, most: int) -> list[Element]:
     ]
     notes = ["This is what the model leans on, and not what causes the outcome."]
     if len(every) > most:
-        notes[0] += f" These are the first {most} of {len(every):,} columns."
+        notes[0] += f" These are the first {most} of {len(every):,} columns. {IN_WORKBOOK}"
     pairs = {
         frozenset((each.column, other)): (each.column, other)
         for each in reversed(shown)

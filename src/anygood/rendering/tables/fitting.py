@@ -1,6 +1,6 @@
 """What fitting tried: the folds, and the ladder of simpler and richer models."""
 
-from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
+from anygood.rendering.elements import IN_WORKBOOK, Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import alike, to_places
 from anygood.result import Fold, Rung
 
@@ -18,7 +18,7 @@ def folds(every: list[Fold], most: int) -> list[Element]:
         TextColumn("MAE", [miss(fold.mae) for fold in shown]),
         TextColumn("R²", [below_one(fold.r2) for fold in shown]),
     ]
-    notes = [f"These are the first {most} of {len(every):,} folds."] if len(every) > most else []
+    notes = [f"These are the first {most} of {len(every):,} folds. {IN_WORKBOOK}"] if len(every) > most else []
     return with_notes(TextTable(columns), notes)
 
 

@@ -2,7 +2,7 @@
 
 from anygood.formatting import capitalised, listing, percent, series_bias
 from anygood.metrics.catalogue import METRICS
-from anygood.rendering.elements import Element, Text, TextColumn, TextTable, with_notes
+from anygood.rendering.elements import IN_WORKBOOK, Element, Text, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import score, share
 from anygood.rendering.tables.places import LONGEST_LABEL, metric_column, number_column, percent_column
 from anygood.rendering.text import shorten
@@ -12,7 +12,7 @@ from anygood.result import About, ModelResult, Result, Scores, Series
 def fix_first(model: ModelResult, about: About, most: int) -> list[Element]:
     if not model.series:
         return []
-    everything = f"--series FILE.csv writes all {len(model.series):,} series."
+    everything = f"There are {len(model.series):,} series. {IN_WORKBOOK}"
     if not (shown := [each for each in model.series[:most] if each.cause]):
         return [Text(f"No series clearly lost to a rule of its own, or to its bias. {everything}", quiet=True)]
     labels = [shorten(each.label, LONGEST_LABEL) + (" *" if each.intermittent else "") for each in shown]

@@ -1,15 +1,12 @@
-"""Where the misses are: by segment, and row by row."""
+"""Where the misses are, by segment."""
 
-from anygood.formatting import cell
 from anygood.metrics.catalogue import METRICS
-from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
-from anygood.rendering.numbers import MISSING, alike, to_places
+from anygood.rendering.elements import IN_WORKBOOK, Element, TextColumn, TextTable, with_notes
+from anygood.rendering.numbers import MISSING, alike
 from anygood.rendering.text import shorten
-from anygood.result import About, Miss, ModelResult, Result, Segment
+from anygood.result import About, Result, Segment
 
-# More of the user's columns than this, or longer texts than these, push the numbers out of view.
-MAX_OTHER_COLUMNS = 6
-LONGEST_CELL = 40
+# A longer label pushes the numbers out of view.
 LONGEST_LABEL = 80
 # A year of days, or two weeks of hours.
 MAX_HORIZONS = 400
@@ -44,7 +41,7 @@ def segments(column: str, every: list[Segment], most: int, result: Result) -> li
 
     def bias(segment: Segment) -> str:
         size = miss(abs(segment.bias))
-        return size if size == miss(0) else f"{size} too {_side(segment.bias)}"
+        return size if size == miss(0) else f"{size} too {side(segment.bias)}"
 
     columns = [
         TextColumn(
@@ -73,48 +70,15 @@ def segments(column: str, every: list[Segment], most: int, result: Result) -> li
     ]
     notes = []
     if len(shown) < len(every) and ahead:
-        notes.append(f"These are the first {len(shown):,} of {len(every):,} horizons. The JSON has them all.")
+        notes.append(f"These are the first {len(shown):,} of {len(every):,} horizons. {IN_WORKBOOK}")
     elif len(shown) < len(every):
         held = "cost" if costed else "error"
-        notes.append(f"These {len(shown)} of {len(every):,} segments hold the most {held}. The JSON has them all.")
+        notes.append(f"These {len(shown)} of {len(every):,} segments hold the most {held}. {IN_WORKBOOK}")
     return with_notes(TextTable(columns + spare, spare=len(spare)), notes)
 
 
-def worst(model: ModelResult, about: About, most: int) -> list[Element]:
-    misses, roles = [each for each in model.worst if each.error][:most], about.columns
-    if not misses:
-        return []
-    write = to_places(abs(misses[len(misses) // 2].error))
-    columns, notes = [], []
-    if roles.id:
-        columns.append(TextColumn(roles.id, [_short(each.id) for each in misses], numeric=False))
-    elif misses[0].row is not None:
-        columns.append(TextColumn("Row", [_short(each.row) for each in misses], numeric=False))
-        notes.append("Rows count from 0.")
-    columns += [
-        TextColumn("Actual", [write(each.actual) for each in misses]),
-        TextColumn("Predicted", [write(each.predicted) for each in misses]),
-        TextColumn("Miss", [f"{write(abs(each.error))} too {_side(each.error)}" for each in misses]),
-    ]
-    if misses[0].cost is not None:
-        columns.append(number_column("Cost", [each.cost for each in misses]))
-    columns += [_users_column(name, misses) for name in about.shown if name != roles.id]
-    wanted = dict.fromkeys((*roles.time, *roles.group, *roles.by, *roles.features, *misses[0].columns))
-    others = [name for name in wanted if name in misses[0].columns and name not in (roles.id, *about.shown)]
-    spare = [_users_column(name, misses) for name in others[:MAX_OTHER_COLUMNS]]
-    if len(model.worst) > most:
-        notes.append(f"These are the first {most:,} of {len(model.worst):,}.")
-    if len(model.worst) > most or len(spare) < len(others):
-        notes.append("The JSON has the rest.")
-    return with_notes(TextTable(columns + spare, spare=len(spare)), [" ".join(notes)] if notes else [])
-
-
-def _side(error: float) -> str:
+def side(error: float) -> str:
     return "low" if error > 0 else "high"
-
-
-def _short(value: object) -> str:
-    return shorten(cell(value), LONGEST_CELL)
 
 
 def number_column(heading: str, values: list[float | None], sign: str = "") -> TextColumn:
@@ -128,8 +92,3 @@ def percent_column(heading: str, shares: list[float | None]) -> TextColumn:
 
 def metric_column(metric: str, values: list[float | None]) -> TextColumn:
     return number_column(METRICS[metric].label, values, sign="%" if METRICS[metric].unit == "percent" else "")
-
-
-def _users_column(name: str, misses: list[Miss]) -> TextColumn:
-    values = [each.columns.get(name) for each in misses]
-    return TextColumn(name, list(map(_short, values)), numeric=any(isinstance(v, int | float) for v in values))

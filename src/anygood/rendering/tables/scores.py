@@ -2,7 +2,7 @@
 
 from anygood.formatting import Unit, capitalised, count, percent
 from anygood.metrics.catalogue import METRICS
-from anygood.rendering.elements import Element, TextColumn, TextTable, with_notes
+from anygood.rendering.elements import IN_WORKBOOK, LEVELS, Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import alike, metric_heading, score, share, written
 from anygood.result import About, Difference, Estimate, ModelResult, Result
 
@@ -58,7 +58,7 @@ def baselines(model: ModelResult, about: About) -> list[Element]:
     write = alike(value for each in every for value in (each.value, each.model_value))
     names = [capitalised(each.text if each.fair else f"{each.text} *") for each in every]
     columns = [
-        TextColumn("Baseline", names, numeric=False),
+        TextColumn("Simple rule", names, numeric=False),
         TextColumn(metric_heading(every[0].metric, about), [write(each.value) for each in every]),
         TextColumn("Model's", [write(each.model_value) for each in every]),
         TextColumn("Model's gain", [str(share(each.gain)) for each in every]),
@@ -87,21 +87,22 @@ def ranking(result: Result, most: int) -> list[Element]:
         values = [result.models[name].scores.get(metric).value for name in names]
         return TextColumn(heading, list(map(alike(values), values)))
 
-    others = [column(METRICS[name].label, name) for name in FAMILIAR_SCORES if name != metric]
+    spare = _series_won(result, names) + [
+        column(METRICS[name].label, name) for name in FAMILIAR_SCORES if name != metric
+    ]
     columns = [
         TextColumn("Model", names, numeric=False),
         column(metric_heading(metric, result.about), metric),
         TextColumn("Difference", [str(written(pair.difference, Unit(), digits=2)) if pair else "" for pair in pairs]),
         TextColumn("Call", [calls.get(p.winner, "better") if p else "judged here" for p in pairs], numeric=False),
-        *_series_won(result, names),
-        *others,
+        TextColumn("Verdict", [LEVELS[result.models[name].verdict.level] for name in names], numeric=False),
     ]
     note = f"Each difference is from {best}, on the same rows. The intervals hold together at 95%."
     if any(pair and pair.winner and not pair.difference.excludes(0) for pair in pairs):
         note += " A model also wins if it is 5% better, and ahead in nearly all blocks of rows."
     if len(names) < len(result.models):
-        note += f" These are the best {len(names)} of {count(len(result.models), 'model')}."
-    return with_notes(TextTable(columns, spare=len(others)), [note])
+        note += f" These are the best {len(names)} of {count(len(result.models), 'model')}. {IN_WORKBOOK}"
+    return with_notes(TextTable(columns + spare, spare=len(spare)), [note])
 
 
 def _series_won(result: Result, names: list[str]) -> list[TextColumn]:
