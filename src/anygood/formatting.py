@@ -52,14 +52,15 @@ def supported(value: float, low: float | None = None, high: float | None = None)
     place = first - 1
     if low is not None and high is not None and math.isfinite(high - low):
         place = math.floor(math.log10((high - low) / 2)) if high > low else first - DIGITS
-    return round(value, -min(first, max(place, first - DIGITS + 1)))
+    if place >= first:
+        # One digit alone could be a third off, so it goes by halves.
+        return round(round(2 * value, -first) / 2, 1 - first)
+    return round(value, -max(place, first - DIGITS + 1))
 
 
 def rough_percent(share: float, low: float | None, high: float | None) -> str:
-    """Write a share with the digits that its interval supports. Tens are too coarse, so those go by fives."""
+    """Write a share with the digits that its interval supports, but never as the whole unless it is."""
     rounded = supported(share, low, high)
-    if low is not None and high is not None and high - low >= 0.2 and 0.1 <= abs(share) < 1:
-        rounded = round(share * 20) / 20
     return percent(share if rounded == 1 else rounded)
 
 

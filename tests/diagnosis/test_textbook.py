@@ -76,7 +76,7 @@ def test_textbook_fits(shared, file, target, options, codes, words):
 
 def test_the_first_screen_says_that_advertisings_errors_fan_out(shared):
     report = anygood.fit(shared / "textbook/Advertising.csv", "sales", features="TV")
-    assert re.search("Expect: Misses are about .* at low predictions", str(report).partition("\nNext:")[0])
+    assert re.search("Expect: It misses by about .* for small", str(report).partition("\nNext:")[0])
 
 
 def test_negative_balances_and_a_leaked_total(shared):

@@ -1,6 +1,7 @@
 """The first screen is for a reader who knows no statistics."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -39,7 +40,7 @@ def assert_plain(report):
 def test_it_has_no_term_of_statistics_and_fits_a_terminal(name, request):
     report = request.getfixturevalue(name)
     assert_plain(report)
-    answer = Terminal().write(Document(brief=first_screen(report.result)))
+    answer = Terminal().write(Document(brief=replace(first_screen(report.result), gates=[])))
     assert str(report).startswith(answer)
     assert len(answer.splitlines()) <= 24
 
@@ -50,7 +51,7 @@ def test_it_has_no_term_of_statistics_and_fits_a_terminal(name, request):
         (17_568, 16_102, 19_420, 18_000),
         (619.4, 586, 653, 620),
         (2.5512, 2.5491, 2.5533, 2.55),
-        (55.7, 27, 224, 60),
+        (55.7, 27, 224, 55),
         (0.01234, None, None, 0.012),
         (7, -300, 300, 7),
     ],
@@ -104,7 +105,7 @@ def test_a_row_of_a_panel_is_a_stores_week(stores):
     ("models", "options", "headline", "lead"),
     [
         ({"a": X + 9, "b": X}, {}, "Use b.", "It is clearly the best of the 2 models."),
-        ({"a": X, "b": X + 1e-4 * X[::-1] - 0.006}, {}, "Use [ab].", "It is not clearly ahead of [ab]."),
+        ({"a": X, "b": X + 1e-4 * X[::-1] - 0.006}, {}, "Use [ab].", "Of the other models, [ab] may be as good."),
         ({"a": X[::-1], "b": 200 - X}, {}, "Use none of the 2 models.", "a is the best of them."),
         ({"a": X + 9, "b": X}, {"require": "mae<1"}, "None of the 2 models is ready for use.", "b is the best"),
     ],

@@ -41,6 +41,9 @@ def test_another_model_opens_at_the_same_section_with_its_own_named_figures(stor
     assert section.locator("figure:visible").count() >= 3
     assert stores.result.models["flat"].findings[0].text in page.locator(".flag:visible").first.text_content()
 
+    page.get_by_role("link", name="The answer").click()
+    assert 0 < top_of(page.locator(".step:visible", has_text="Use new instead")) < 720
+
     page.get_by_role("link", name="Worst rows").click()
     worst = stores.result.models["flat"].worst[0]
     assert f"{worst.predicted:.0f}" in page.locator("[data-place=worst-rows]:visible tbody tr").first.text_content()
@@ -55,6 +58,7 @@ def test_series_and_models_with_hostile_names_are_switched_as_text(stores, label
     assert title.text_content().startswith("Mall is")
     page.locator("nav select").select_option("<b>old</b>")
     assert page.locator("h2.model:visible").text_content() == "<b>old</b>"
+    assert page.locator("[data-place=series] figcaption b:visible").text_content().startswith("Mall is")
     assert page.locator(".anygood :is(script, h2 b, option *)").count() == 0
 
 
@@ -64,7 +68,7 @@ def test_a_figure_is_saved_on_white_in_either_theme(demo, visit, scheme):
     page.get_by_role("link", name="Segments").click()
     with page.expect_download() as saved:
         page.locator("[data-figure=segments]").get_by_role("button").click()
-    assert saved.value.suggested_filename == "segments.png"
+    assert saved.value.suggested_filename.startswith("By region the average miss runs from")
     with saved.value.path().open("rb") as file:
         pixels = image.imread(file, "png")
     assert pixels.shape[1] > 1_200

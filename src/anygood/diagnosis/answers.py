@@ -26,9 +26,9 @@ def trust(evidence: Evidence, signs: dict[str, Sign]) -> Answer:
     if evidence.training.split == "none":
         return Answer("trust", "no", "It was judged on the rows that it was fitted to.")
     if not doubts and (evidence.fit or evidence.train):
-        texts = ["Tested on other rows than it was trained on."]
+        texts = ["Tested on rows that it had not seen."]
     elif not doubts:
-        texts = ["Provided that it was not trained on these rows."]
+        texts = ["Provided that it was not trained on these rows, which was not checked."]
     if (related := signs.get(related_rows.RULE.code)) and related.severity == "info":
         texts.append(str(related.gist))
     serious = any(signs[code].severity == "serious" for code in doubts)
@@ -57,14 +57,14 @@ def room_to_improve(evidence: Evidence, skill: Skill, signs: dict[str, Sign]) ->
     best = max([gain, *(sign.remedy.gain for sign in signs.values() if sign.remedy)], key=lambda each: each.value or 0)
     name = at_stake(evidence.loss)
     if (by_rule := _gain_of_rule(skill)) and (by_rule.value or 0) > (best.value or 0):
-        return Headroom(_not_below_zero(by_rule), f"That rule has about {roughly(by_rule)} less {name}.")
+        return Headroom(_not_below_zero(by_rule), f"That rule would cut the {name} by about {roughly(by_rule)}.")
     if evidence.challenger.wins or any(map(is_material, flaws)):
         doubt = "" if best.excludes(0) else ", which could be chance"
-        text = f"A better model has about {roughly(best)} less {name}{doubt}."
+        text = f"The best change that was tried cut the {name} by about {roughly(best)}{doubt}."
     elif (best.value or 0) < NO_GAIN:
         text = "Other models were tried, and did no better."
     else:
-        text = f"The best that was tried has only about {roughly(best)} less {name}."
+        text = f"The best change that was tried cut the {name} by only about {roughly(best)}."
     if evidence.challenger.only_recalibrates:
         text += " With no other columns, only corrections to it could be tried."
     elif not evidence.arena.rivals and evidence.scores.n < FEW_TO_LEARN and not evidence.challenger.wins:
@@ -137,7 +137,9 @@ def _gains(baselines: list[Baseline], skill: Skill) -> str:
         unfair = [each for each in unfair if (each.gain.value or 0) < NO_GAIN]
     if not unfair:
         return f"{text}."
-    return f"{text}. {_gain(toughest(unfair))}{_doubt(toughest(unfair))}."
+    rival = toughest(unfair)
+    caveat = ", which may not be known in time" if (rival.gain.value or 0) < NO_GAIN else _doubt(rival)
+    return f"{text}. {_gain(rival)}{caveat}."
 
 
 def _gain(baseline: Baseline) -> str:
@@ -150,7 +152,7 @@ def _gain(baseline: Baseline) -> str:
         how, than = f"{number(1 - gain.value, 2)} times as much", "as"
     else:
         how, than = (
-            f"{rough_percent(abs(gain.value), gain.low, gain.high)} {'less' if gain.value > 0 else 'more'}",
+            f"about {rough_percent(abs(gain.value), gain.low, gain.high)} {'less' if gain.value > 0 else 'more'}",
             "than",
         )
     return (

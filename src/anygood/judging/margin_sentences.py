@@ -35,7 +35,8 @@ def in_general(margin: Margin, unit: Unit) -> Iterator[str]:
         otherwise = "otherwise, " if place and part.where else ""
         sentences.append(capitalised(f"{otherwise}{part.label}, {claim}" if part.label else claim))
     if untold:
-        sentences.insert(1, "One more slice has its own." if untold == 1 else f"{untold} more slices have their own.")
+        spots = "One more weak spot has" if untold == 1 else f"{untold} more weak spots each have"
+        sentences.insert(1, f"{spots} a range of its own.")
     yield " ".join([*sentences, f"Ranges {held}"] if held else sentences)
 
 

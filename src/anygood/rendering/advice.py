@@ -1,7 +1,7 @@
 """Which model to use, and the one thing to do next."""
 
 from anygood.formatting import listing
-from anygood.result import ModelResult, Result
+from anygood.result import ModelResult, Remedy, Result
 
 # Of the models that cannot be told from the best, so many are named.
 NAMED_RIVALS = 3
@@ -32,7 +32,7 @@ def choice(result: Result) -> tuple[str, str | None]:
         for pair in result.comparison
         if best in (pair.a, pair.b) and pair.winner != best
     ]
-    return f"Use {best}.", f"It is not clearly ahead of {listing(rivals, NAMED_RIVALS, 'or')}."
+    return f"Use {best}.", f"Of the other models, {listing(rivals, NAMED_RIVALS)} may be as good."
 
 
 def choices_for_totals(result: Result) -> list[str]:
@@ -47,12 +47,15 @@ def _is_usable(model: ModelResult) -> bool:
     return model.verdict.level in ("good", "caution") and not model.failed
 
 
-def next_step(model: ModelResult) -> tuple[str, str | None]:
+def next_step(result: Result, name: str) -> tuple[str, str | None]:
     """Give the step, and any flags that take it."""
+    model = result.models[name]
+    if name != result.best and _is_usable(result.models[result.best]) and not _is_usable(model):
+        return f"Use {result.best} instead.", None
     first = next((each for each in model.findings if each.severity != "info" and each.next_step), None)
     level, hold = model.verdict.level, "Do not release it, as it fails a requirement. " if model.failed else ""
     if first and first.remedy and first.remedy.gist:
-        return hold + first.remedy.gist, first.remedy.command
+        return hold + first.remedy.gist + _why_aim_off(result, first.remedy), first.remedy.command
     if first:
         return hold + first.next_step, None
     if level == "unclear":
@@ -60,3 +63,14 @@ def next_step(model: ModelResult) -> tuple[str, str | None]:
     if level != "good":
         return hold + "Test it on rows that it has not seen.", None
     return hold.strip() or "Use it, if you can live with misses of this size.", None
+
+
+def _why_aim_off(result: Result, remedy: Remedy) -> str:
+    """Unequal costs call for a larger move than the average miss would."""
+    over, under = result.about.columns.cost_over, result.about.columns.cost_under
+    if remedy.amount is None or not isinstance(over, float | int) or not isinstance(under, float | int):
+        return ""
+    raises = remedy.amount > (1 if remedy.move == "scale" else 0)
+    if over == under or raises != (under > over):
+        return ""
+    return f" At your rates, it is cheaper to aim {'high' if raises else 'low'}."

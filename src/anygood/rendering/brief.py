@@ -32,7 +32,7 @@ def first_screen(result: Result) -> Brief:
 
 def brief_of(result: Result, name: str) -> Brief:
     model = result.models[name]
-    step, command = next_step(model)
+    step, command = next_step(result, name)
     return Brief(
         level=model.verdict.level,
         subject=name,
@@ -49,6 +49,7 @@ def brief_of(result: Result, name: str) -> Brief:
 def _to_expect(model: ModelResult, result: Result) -> Iterator[str]:
     if places := [f"where {each.label}" for each in model.setbacks]:
         yield f"It is worse than {result.about.columns.current} {listing(places)}."
-    if weak := [each.label for each in model.series if each.sure]:
-        yield f"Its error could clearly be lower for {listing(weak, NAMED_SERIES + 1)}."
+    if weak := [each for each in model.series if each.sure]:
+        how = "It is steadily off" if all(each.cause == "bias" for each in weak) else "It is weakest"
+        yield f"{how} for {listing((each.label for each in weak), NAMED_SERIES + 1)}."
     yield from (each.gist for each in model.findings if each.kind == "trait" and each.gist)

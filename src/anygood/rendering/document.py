@@ -50,7 +50,7 @@ def _chapters(of: Sections, detailed: bool) -> list[Chapter]:
         each.question: [Text(f"{each.answer.capitalize()}. {each.text}")] for each in model.answers
     }
     errors = ("fitted_line", "predicted_vs_actual", "residuals", "misses", "qq")
-    trust = [Section("Training against test", of.train_and_test()), Section("Since the reference", of.change())]
+    trust = [Section("Training against test", of.train_and_test()), Section("Since the earlier check", of.change())]
     skill = [Section("Simple rules", of.simple_rules()), Section("Value added", of.value_added())]
     best = [Section("What drives the predictions", of.drivers()), Section("The fitted model", of.fit())]
     size = [

@@ -107,7 +107,11 @@ class Sections:
         return [Slot("train_and_test"), *table]
 
     def change(self) -> list[Element]:
-        return [Text(self.model.change.text), Slot("finding", "worse")] if self.model.change else []
+        if not self.model.change:
+            return []
+        given = (self.result.options or {}).get("reference", "(")
+        named = [] if str(given).startswith("(") else [Text(f"The reference is {given}.", quiet=True)]
+        return [Text(self.model.change.text), *named, Slot("finding", "worse")]
 
     def simple_rules(self) -> list[Element]:
         table = scores.baselines(self.model, self.about)

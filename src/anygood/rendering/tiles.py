@@ -8,6 +8,7 @@ from anygood.result import About, Estimate, ModelResult, Result
 
 # A bias under this share of the average miss is not worth telling.
 NOTICEABLE_BIAS = 0.2
+MOSTLY = 0.5
 # These names say nothing of what is predicted.
 NAMELESS = ("y", "actual", "actuals", "y_true", "y_test", "target", "label")
 
@@ -40,16 +41,18 @@ def _share(estimate: Estimate) -> str:
 
 def _miss(model: ModelResult, about: About) -> Tile:
     unit, (mae, wape, bias) = Unit(about.unit), map(model.scores.get, ("mae", "wape", "bias"))
-    named = "" if about.unit or about.columns.actual.lower() in NAMELESS else f" in {about.columns.actual}"
-    detail = f"for {about.row}"
+    target = None if about.columns.actual.lower() in NAMELESS else about.columns.actual
+    detail, average = f"for {about.row}", f"the average {target or 'value'}"
     if wape.value and model.margin.floor is not None and model.margin.floor >= 0:
-        detail += f", or {percent(supported(wape.value, wape.low, wape.high) / 100)} of the average value"
+        share = rough_percent(wape.value / 100, wape.low and wape.low / 100, wape.high and wape.high / 100)
+        detail += f", or {share} of {average}" if wape.value < 100 else f", which is more than {average} itself"
     detail += "."
     if bias.excludes(0) and abs(bias.value or 0) >= NOTICEABLE_BIAS * (mae.value or 0):
-        detail += f" Overall it is {_amount(bias, unit)} too {'low' if (bias.value or 0) > 0 else 'high'}."
+        detail += f" It tends to be too {'low' if (bias.value or 0) > 0 else 'high'}, by {_amount(bias, unit)}."
     if any(each.question == "trust" and each.answer == "no" for each in model.answers):
         detail += " In use, it may be far more."
-    return Tile(f"Average miss{named}", f"about {_amount(mae, unit)}" if mae.value else "none", detail)
+    label = f"Average miss in {target}" if target and not about.unit else "Average miss"
+    return Tile(label, f"about {_amount(mae, unit)}" if mae.value else "none", detail)
 
 
 def _cost(model: ModelResult, result: Result) -> Iterator[Tile]:
@@ -78,17 +81,16 @@ def _claims(model: ModelResult) -> Iterator[Tile]:
         yield Tile(
             "Its range holds",
             _share(widest.coverage),
-            f"of the actual values, and claims {percent(widest.level or 0)}.",
+            f"of the actual values, and should hold {percent(widest.level or 0)}.",
         )
     elif len(model.quantiles) > 1:
         low, high = model.quantiles[0], model.quantiles[-1]
-        detail = (
-            f"of the actual values, from {low.column} to {high.column}, and claims {percent(high.level - low.level)}."
-        )
+        claim = percent(high.level - low.level)
+        detail = f"of the actual values, from {low.column} to {high.column}, and should hold {claim}."
         yield Tile("Its range holds", percent(high.share_below - low.share_below), detail)
     elif model.quantiles and (only := model.quantiles[0]).level != 0.5:
         held = _share(Estimate(only.share_below, only.low, only.high))
-        yield Tile("It is at or above", held, f"of the actual values, and claims {percent(only.level)}.")
+        yield Tile("It is at or above", held, f"of the actual values, and should be for {percent(only.level)}.")
 
 
 def _tolerance(model: ModelResult, unit: Unit) -> Iterator[Tile]:
@@ -99,11 +101,9 @@ def _tolerance(model: ModelResult, unit: Unit) -> Iterator[Tile]:
 
 def _change(model: ModelResult) -> Iterator[Tile]:
     if (change := model.change) and change.difference.low is not None:
-        moved = change.difference
-        value = (
-            f"{_share(moved)} {'more' if (moved.value or 0) > 0 else 'less'}"
-            if moved.excludes(0)
-            else "no clear change"
-        )
-        mix = f" Much of that is a change in the mix of {change.column}." if (change.mix or 0) >= 0.5 else ""
-        yield Tile("Its error now", value, f"{'than in' if moved.excludes(0) else 'from'} the reference.{mix}")
+        moved, value, detail = change.difference, "no clear change", "in its error."
+        if moved.excludes(0):
+            value, detail = f"about {_share(moved)}", f"{'more' if (moved.value or 0) > 0 else 'less'} error."
+        if (change.mix or 0) >= MOSTLY:
+            detail += f" Most of that is a change in the mix of {change.column}."
+        yield Tile("Since the earlier check", value, detail)

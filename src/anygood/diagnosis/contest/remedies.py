@@ -59,14 +59,14 @@ def roughly(gain: Estimate) -> str:
 
 def at_stake(loss: Loss) -> str:
     """Name the deciding metric for a reader who knows none."""
-    return "cost" if loss.name == "cost" else "error"
+    return "cost of misses" if loss.name == "cost" else "error"
 
 
 def remedy(action: str, gain: Estimate, loss: Loss, plainly: str | None = None) -> Remedy:
     """`action` starts a sentence, as in "Adding a curve in age". `plainly` stands in for one with technical terms."""
     metric = "the cost" if loss.name == "cost" else loss.metric.in_sentence
     plainly = plainly or action[0].lower() + action[1:].removesuffix(",")
-    gist = f"Try {plainly}. In a trial, that cut the {at_stake(loss)} by about {roughly(gain)}"
+    gist = f"Try {plainly}. In a test, that cut the {at_stake(loss)} by about {roughly(gain)}"
     return Remedy(
         text=f"{action} cuts {metric} by {with_interval(gain)}.",
         gain=gain,

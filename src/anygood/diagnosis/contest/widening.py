@@ -78,7 +78,8 @@ def widening(holdout: Holdout, claim: Claim, unit: Unit) -> Remedy | None:
     where = f" where {claim.segment}" if claim.segment else ""
     gist = f"Try moving {moves}{others.removesuffix(',')}{where}. "
     there = f"{claim.side} {claim.beyond.column if claim.beyond else 'its range'}"
-    gist += f"In a trial, that cut the values {there} from {percent(claim.observed(sample.weight))} to {percent(rate)}."
+    gist += f"In a test, {percent(rate)} of the actual values then lay {there}, "
+    gist += f"and not {percent(claim.observed(sample.weight))}."
     return Remedy(f"{action} {outcome}.", gain, gist)
 
 

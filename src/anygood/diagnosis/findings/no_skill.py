@@ -47,7 +47,7 @@ def _unskilled(evidence: Evidence, baseline: Baseline, standing: Standing) -> Si
     if baseline.name == "current":
         step = f"Keep {evidence.roles.current} until something beats it."
     elif baseline.name not in ("mean", "constant"):
-        step = "Use that rule until a model beats it."
+        step = f"Until a model beats it, use this rule: {baseline.text}."
     return replace(
         _beaten(baseline, step, worse=standing is Standing.LOSES),
         severity="serious",
@@ -60,7 +60,11 @@ def _how_much(baseline: Baseline) -> str:
     if baseline.gain.value is None:
         return ""
     gain, ratio = baseline.gain, 1 - baseline.gain.value
-    return f"{number(ratio, 2)} times " if ratio >= MANY_TIMES else f"{rough_percent(ratio - 1, gain.low, gain.high)} "
+    return (
+        f"{number(ratio, 2)} times "
+        if ratio >= MANY_TIMES
+        else f"about {rough_percent(ratio - 1, gain.low, gain.high)} "
+    )
 
 
 def _may_be_enough(baseline: Baseline) -> bool:

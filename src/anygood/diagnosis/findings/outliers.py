@@ -66,7 +66,7 @@ def find(evidence: Evidence) -> Sign | None:
         next_step="Look at the worst rows: mend them if they are wrong, and plan for such misses if they are real.",
         data={"rows": numbers, "n": rows, "mae_without": float(mae), "rmse_without": float(mse**0.5)},
         share=share,
-        gist=f"A rare miss is far larger than the rest, up to about {unit(supported(abs(error[largest[0]])))}.",
+        gist=f"Now and then it is far off, by up to about {unit(supported(abs(error[largest[0]])))}.",
         bars=[*bars, evidence.missing("The average of the other rows", mae, marked=False)],
     )
     return _as_wild_predictions(evidence, sign, far) or sign

@@ -15,6 +15,8 @@ from anygood.result import Bar
 
 # A fan shows in the errors as they are if their misses differ by this factor.
 VISIBLE_RATIO = 1.25
+# A low prediction is easily read as one that is too low.
+PLAINLY = {"low": "small", "middling": "middling", "high": "large"}
 # What is seen, by where the misses are largest.
 FORMS = {"high": "fan out", "middling": "are largest in the middle", "low": "narrow as the prediction rises"}
 
@@ -42,7 +44,8 @@ def find(evidence: Evidence) -> Sign | None:
     sign = Sign(
         severity="info",
         text=f"{lead} {form}: misses are {sizes}{evidence.pooled}.",
-        gist=f"Misses are {sizes}.",
+        gist=f"It misses by about {small} for {PLAINLY[names[least]]} predictions, "
+        f"and {large} for {PLAINLY[names[most]]} ones.",
         bars=[
             Bar(f"At {name} predictions", miss, f"misses by {unit(supported(miss))}", place == most)
             for place, (name, miss) in enumerate(zip(names, misses, strict=True))

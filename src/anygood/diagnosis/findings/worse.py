@@ -27,7 +27,7 @@ def find(evidence: Evidence) -> Sign | Skipped | None:
         severity="info" if is_only_mix(change) else "warning",
         data={"metric": change.metric, "difference": change.difference, "mix": change.mix, "column": change.column},
         rank=1.0,
-        headline=f"its error is {roughly(change.difference)} higher than in the reference",
+        headline=f"its error is about {roughly(change.difference)} higher than at the earlier check",
         bars=_bars(change),
     )
 
@@ -41,4 +41,4 @@ def _bars(change: Change) -> list[Bar]:
     return bars
 
 
-RULE = Rule("worse", find, kind="trust", title="Worse than before", headline="it is worse than in the reference")
+RULE = Rule("worse", find, kind="trust", title="Worse than before", headline="it is worse than at the earlier check")

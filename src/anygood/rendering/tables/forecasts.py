@@ -2,7 +2,7 @@
 
 from anygood.formatting import capitalised, listing, percent, series_bias
 from anygood.metrics.catalogue import METRICS
-from anygood.rendering.elements import IN_WORKBOOK, Element, Text, TextColumn, TextTable, with_notes
+from anygood.rendering.elements import IN_WORKBOOK, Element, TextColumn, TextTable, with_notes
 from anygood.rendering.numbers import score, share
 from anygood.rendering.tables.places import LONGEST_LABEL, metric_column, number_column, percent_column
 from anygood.rendering.text import shorten
@@ -12,9 +12,7 @@ from anygood.result import About, ModelResult, Result, Scores, Series
 def fix_first(model: ModelResult, about: About, most: int) -> list[Element]:
     if not model.series:
         return []
-    everything = f"There are {len(model.series):,} series. {IN_WORKBOOK}"
-    if not (shown := [each for each in model.series[:most] if each.cause]):
-        return [Text(f"No series clearly lost to a rule of its own, or to its bias. {everything}", quiet=True)]
+    shown = model.series[:most]
     labels = [shorten(each.label, LONGEST_LABEL) + (" *" if each.intermittent else "") for each in shown]
     avoidable = TextColumn("Avoidable", [percent(each.avoidable / 100) for each in shown])
     note = "Avoidable is the least that its own best rule, or removing its bias, would have saved"
@@ -35,15 +33,18 @@ def fix_first(model: ModelResult, about: About, most: int) -> list[Element]:
         TextColumn("Rows", [f"{each.n:,}" for each in shown]),
     ]
     notes = [note]
-    if any(not each.sure for each in shown):
+    if any(_why(each).endswith("?") for each in shown):
         notes.append("? It is slight, or could be chance among this many series.")
     if any(each.intermittent for each in shown):
         notes.append("* Intermittent: many of its periods are zero.")
-    notes.append(everything)
+    if len(shown) < len(model.series):
+        notes.append(f"These are the first {most} of {len(model.series):,} series. {IN_WORKBOOK}")
     return with_notes(TextTable(columns + spare, spare=len(spare)), notes)
 
 
 def _why(series: Series) -> str:
+    if not series.cause and (series.gain or 0) >= 0:
+        return ""
     why = series_bias(series.bias, series.too_high) if series.cause == "bias" else f"loses to {series.rule}"
     return why if series.sure else f"{why}?"
 

@@ -10,6 +10,7 @@ from anygood.result import About, Difference, Estimate, ModelResult, Result
 MAX_NAMED_SCORES = 3
 # The scores that stand beside the deciding one in a ranking.
 FAMILIAR_SCORES = ("mae", "rmse", "r2")
+SERIES_WON = "Series won"
 
 
 def meaning(metric: str, estimate: Estimate) -> str:
@@ -94,12 +95,15 @@ def ranking(result: Result, most: int) -> list[Element]:
         TextColumn("Model", names, numeric=False),
         column(metric_heading(metric, result.about), metric),
         TextColumn("Difference", [str(written(pair.difference, Unit(), digits=2)) if pair else "" for pair in pairs]),
-        TextColumn("Call", [calls.get(p.winner, "better") if p else "judged here" for p in pairs], numeric=False),
+        TextColumn("Call", [calls.get(p.winner, "better") if p else "the pick" for p in pairs], numeric=False),
         TextColumn("Verdict", [LEVELS[result.models[name].verdict.level] for name in names], numeric=False),
     ]
-    note = f"Each difference is from {best}, on the same rows. The intervals hold together at 95%."
+    note = f"Each difference is from {best}, on the same rows."
+    note += " Call says if it is clear, allowing for how many are compared. Verdict is about each model on its own."
     if any(pair and pair.winner and not pair.difference.excludes(0) for pair in pairs):
-        note += " A model also wins if it is 5% better, and ahead in nearly all blocks of rows."
+        note += " A difference of 5% is also clear if it shows in nearly all periods or groups of rows."
+    if spare and spare[0].heading == SERIES_WON:
+        note += f" {SERIES_WON} is where it beats all the others."
     if len(names) < len(result.models):
         note += f" These are the best {len(names)} of {count(len(result.models), 'model')}. {IN_WORKBOOK}"
     return with_notes(TextTable(columns + spare, spare=len(spare)), [note])
@@ -109,7 +113,7 @@ def _series_won(result: Result, names: list[str]) -> list[TextColumn]:
     models = [result.models[name] for name in names]
     if any(model.series_won is None or not model.series for model in models):
         return []
-    return [TextColumn("Series won", [percent((model.series_won or 0) / len(model.series)) for model in models])]
+    return [TextColumn(SERIES_WON, [percent((model.series_won or 0) / len(model.series)) for model in models])]
 
 
 def difference(result: Result, a: str, b: str) -> Difference | None:

@@ -23,7 +23,7 @@ def worst(model: ModelResult, about: About, most: int) -> list[Element]:
         columns.insert(0, TextColumn(roles.id, [_short(each.id) for each in misses], numeric=False))
     elif misses[0].line is not None:
         columns.insert(0, TextColumn("Line", [_short(each.line) for each in misses], numeric=False))
-        notes.append("Line is the row's number in a spreadsheet.")
+        notes.append(f"Line is the row's number when {about.source} is opened as a spreadsheet.")
     elif misses[0].row is not None:
         columns.insert(0, TextColumn("Row", [_short(each.row) for each in misses], numeric=False))
         notes.append("Rows count from 0.")

@@ -23,15 +23,19 @@
       event.stopPropagation();
       const wanted = link.dataset.to ? `[data-place="${link.dataset.to}"]` : `[id="${link.hash.slice(1)}"]`;
       article.querySelector(".contents").open = false;
-      reveal([...article.querySelectorAll(wanted)].find(isShown) ?? article.querySelector(".models"));
+      reveal([...article.querySelectorAll(wanted)].findLast(isShown) ?? article.querySelector(".models"));
     }, true);
   }
 
-  // Another model opens at the same sections, so that the two can be compared.
+  // Another model opens at the same sections and series, so that the two can be compared.
   function carryOver(from, to) {
     const twin = (part) => to.querySelector(`[data-place="${part.dataset.place}"]`);
     const parts = [...from.querySelectorAll("[data-place]")].filter(twin);
     for (const part of parts) if (part.matches("details")) twin(part).open = part.open;
+    const [was, series] = [from, to].map((model) => model.querySelector("select"));
+    if (was && series && [...series.options].some((option) => option.value === was.value)) {
+      Object.assign(series, { value: was.value }).dispatchEvent(new Event("change"));
+    }
     const inView = parts.findLast((part) => part.getBoundingClientRect().top < innerHeight / 3);
     if (!inView) return () => to.scrollIntoView();
     const top = inView.getBoundingClientRect().top;
@@ -113,7 +117,8 @@
     pen.drawImage(picture, margin, top, width, height);
     pen.fillStyle = "black";
     lines.forEach((text, place) => pen.fillText(text, margin, margin + line * (place + 0.75), width));
-    make("a", { href: canvas.toDataURL("image/png"), download: `${figure.dataset.figure}.png` }).click();
+    const name = title.join(" ").replace(/[^\p{L}\p{N}]+/gu, " ").trim().slice(0, 60).trim();
+    make("a", { href: canvas.toDataURL("image/png"), download: `${name}.png` }).click();
   }
 
   for (const report of document.querySelectorAll(".anygood:not(.scripted)")) {

@@ -69,7 +69,7 @@ def _of_a_model(result: Result) -> dict[str, Callable[[ModelResult], Iterable[Re
         "Tenths": lambda m: map(_record, m.tenths),
         "Value added": _value_added,
         "Worse than in use": lambda m: (_record(e, "where") for e in m.setbacks),
-        "Since the reference": lambda m: (_record(e, shares=("difference",)) for e in filter(None, [m.change])),
+        "Since the earlier check": lambda m: (_record(e, shares=("difference",)) for e in filter(None, [m.change])),
         "Drivers": lambda m: (_record(e, "curve") for e in m.drivers),
         "Coefficients": _coefficients,
         "Folds": lambda m: map(_record, m.fit.folds if m.fit else ()),

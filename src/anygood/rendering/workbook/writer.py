@@ -11,7 +11,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from anygood.rendering.brief import first_screen
 from anygood.rendering.elements import KINDS, LEVELS, QUESTIONS
-from anygood.rendering.text import cells, visible
+from anygood.rendering.text import cells, visible, wrap
 from anygood.rendering.workbook.sheets import Record, tables
 from anygood.result import Result
 
@@ -24,6 +24,7 @@ WIDEST = 60
 SUMMARY_WIDTH = 100
 MEASURED_ROWS = 200
 LINE_HEIGHT = 15
+MARGIN = 3
 TONES = {"good": "#0b6e5f", "caution": "#8f5700", "poor": "#b3261e", "unclear": "#59626e"}
 LOOKS: dict[str, dict[str, Any]] = {
     "text": {"num_format": "@"},
@@ -67,13 +68,17 @@ class _SheetWriter:
     book: Any
     looks: dict[str, Any]
 
+    def _sheet(self, title: str) -> Any:
+        sheet = self.book.add_worksheet(title)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        return sheet
+
     def summary(self, results: list[Result]) -> None:
-        sheet = self.book.add_worksheet("Summary")
+        sheet = self._sheet("Summary")
         sheet.hide_gridlines(2)
         sheet.set_column(0, 0, 28)
         sheet.set_column(1, 1, SUMMARY_WIDTH)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
         for row, (label, text, look) in enumerate(line for result in results for line in _summary(result)):
             width = SUMMARY_WIDTH * (0.75 if look == "headline" else 1)
             sheet.set_row(row, (LINE_HEIGHT + 3) * max(1, math.ceil(cells(visible(text)) / width)))
@@ -83,15 +88,23 @@ class _SheetWriter:
     def table(self, title: str, rows: list[Record]) -> None:
         filled = {heading for row in rows for heading, value in row.items() if value is not None}
         headings = [each for each in dict.fromkeys(heading for row in rows for heading in row) if each in filled]
-        sheet = self.book.add_worksheet(title)
+        sheet = self._sheet(title)
+        widths = [_width(heading, [row.get(heading) for row in rows[:MEASURED_ROWS]]) for heading in headings]
+        lines = max(
+            len(wrap(visible(heading), width - MARGIN)) for heading, width in zip(headings, widths, strict=True)
+        )
+        sheet.set_row(0, LINE_HEIGHT * lines)
         for column, heading in enumerate(headings):
-            sheet.set_column(column, column, _width(heading, [row.get(heading) for row in rows[:MEASURED_ROWS]]))
+            sheet.set_column(column, column, widths[column])
             sheet.write_string(0, column, visible(heading), self.looks["heading"])
         for place, row in enumerate(rows, 1):
+            if (longest := max(len(each) for each in ("", *row.values()) if isinstance(each, str))) > WIDEST:
+                sheet.set_row(place, LINE_HEIGHT * math.ceil(longest / (WIDEST - MARGIN)))
             for column, heading in enumerate(headings):
                 if (value := row.get(heading)) is not None:
                     self._cell(sheet, place, column, value, heading.endswith("(share)"))
         sheet.freeze_panes(1, 0)
+        sheet.repeat_rows(0)
         sheet.autofilter(0, 0, len(rows), len(headings) - 1)
 
     def _cell(self, sheet: Any, row: int, column: int, value: Any, is_share: bool) -> None:
@@ -139,7 +152,7 @@ def _size(value: float) -> str:
     return "large" if size >= 1000 or not size else "middling" if size >= 1 else "small" if size >= 0.001 else "tiny"
 
 
-def _width(heading: str, values: list[Any]) -> float:
+def _width(heading: str, values: list[Any]) -> int:
     """A number in a narrower column would show as ###."""
     texts = (f"{each:,.4f}" if isinstance(each, float) else visible(str(each)) for each in values if each is not None)
-    return min(WIDEST, max(8, *map(cells, visible(heading).split()), *map(cells, texts)) + 3)
+    return min(WIDEST, max(8, *map(cells, visible(heading).split()), *map(cells, texts)) + MARGIN)
