@@ -165,7 +165,7 @@ MODELS = ("--model-column", "model", "--id", "id")
 LINE_CELLS = CSV_LINE.characters // LONGEST_CELL
 CASES = {
     "columns": Case(wide(MOST_COLUMNS)),
-    "columns-past": Case(wide(MOST_COLUMNS + 1), refusal="limit is 5,000", quick=True),
+    "columns-past": Case(wide(MOST_COLUMNS + 1), refusal="limit is 20,000", quick=True),
     "models": Case(stacked(MOST_MODELS), MODELS),
     "models-past": Case(stacked(MOST_MODELS + 1), MODELS, refusal="limit is 200", quick=True),
     "cell": Case(long_line(1, LONGEST_CELL), quick=True),

@@ -10,6 +10,7 @@ from anygood.metrics.catalogue import METRICS
 from anygood.options import parse_options
 from anygood.reading import read_predictions
 from anygood.tally.plan import Plan
+from anygood.tally.selections import Selections
 from anygood.tally.tally import Tally
 from tests.reports import model_of, sales, scores, values
 
@@ -93,15 +94,15 @@ def test_scores_and_intervals_follow_the_units(factor):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_batching_gives_the_same_tally(seed, monkeypatch):
-    monkeypatch.setattr("anygood.tally.tally.SAMPLE_ROWS", 40)
+    monkeypatch.setattr("anygood.tally.selections.SAMPLE_ROWS", 40)
     random, (y, p) = np.random.default_rng(seed), sales(seed, 600)
     given = read_predictions({"actual": y + 1e6, "predicted": p + 1e6}, parse_options({}))
-    rows, plan = given.table.whole(), Plan(given.roles, worst=5)
-    whole, added, merged = Tally(plan), Tally(plan), Tally(plan)
+    rows, plan = given.table.whole(), Plan(given.roles)
+    whole, added, merged = (Tally(plan, Selections(given.roles, worst=5)) for _ in range(3))
     whole.add(rows)
     cuts = [0, *np.unique(random.integers(1, 600, 12)), 600]
     for index in random.permutation(len(cuts) - 1):
-        batch, own = rows[int(cuts[index]) : int(cuts[index + 1])], Tally(plan)
+        batch, own = rows[int(cuts[index]) : int(cuts[index + 1])], Tally(plan, Selections(given.roles, worst=5))
         added.add(batch)
         own.add(batch)
         merged.merge(own)
@@ -113,8 +114,8 @@ def test_any_batching_gives_the_same_tally(seed, monkeypatch):
                 assert metric.formula(tally.sums[key].total()) == pytest.approx(expected, rel=1e-10)
         assert np.array_equal(tally.sums[key].n, whole.sums[key].n)
         for ours, theirs in (
-            (tally.samples["test"], whole.samples["test"]),
-            (tally.worst[key[1]], whole.worst[key[1]]),
+            (tally.selections.samples["test"], whole.selections.samples["test"]),
+            (tally.selections.worst[key[1]], whole.selections.worst[key[1]]),
         ):
             assert ours.rows().sort(pl.all()).equals(theirs.rows().sort(pl.all()))
 

@@ -9,7 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import anygood
-from anygood.tally import tally
+from anygood.tally import selections
 from tests.reports import finding, model_of
 
 RNG = np.random.default_rng(0)
@@ -127,7 +127,7 @@ def test_the_worst_and_the_largest_series_are_drawn_against_their_own_rows(store
 
 
 def test_a_series_is_whole_although_the_sample_is_not(stores, monkeypatch):
-    monkeypatch.setattr(tally, "SAMPLE_ROWS", 50)
+    monkeypatch.setattr(selections, "SAMPLE_ROWS", 50)
     table = stores.rows.select("store_id", "week", "sales", "split", "new")
     sampled = anygood.check(table, actual="sales", predicted="new", time="week", group="store_id")
     assert model_of(sampled).figures.series[0] == model_of(stores).figures.series[0]

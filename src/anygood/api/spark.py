@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from typing import Any, NoReturn
@@ -22,9 +23,9 @@ from anygood.reading.formats.pieces import put_together
 from anygood.reading.tables.undone import UndoneTable
 from anygood.report import Report
 from anygood.roles import ROW, Roles
-from anygood.tally.reducer import A, aligned
-from anygood.tally.screen import TEST, TRAIN
-from anygood.tally.shards import Sharding
+from anygood.tally.narrow import Narrow, with_series
+from anygood.tally.reducer import A, S, aligned
+from anygood.tally.screen import TEST, TRAIN, Counts, screen
 from anygood.training import Training
 
 # So many rows come to the driver, to tell the columns' roles and types.
@@ -33,6 +34,7 @@ HEAD_ROWS = 2_000
 BATCH_ROWS = 250_000
 # However many partitions there are, the driver gets this many tallies.
 TALLIES = 2
+TALLY = "tally binary"
 # A split column has only a few labels.
 MOST_LABELS = 20
 Prepare = Callable[[pl.DataFrame], pl.DataFrame]
@@ -49,14 +51,35 @@ class SparkReducer:
     # The judged table, then any table of training rows, each with its first rows as they were read.
     tables: Sequence[tuple[SparkQuery, Table]]
 
-    def reduce(self, empty: A, columns: Sequence[str] | None = None, sharding: Sharding | None = None) -> A:
+    def survey(self, empty: S, narrow: Narrow, last: bool) -> S:
+        """Twins need the features of every row. Otherwise only those of the selected rows reach Python."""
+        if self.roles.split:
+            return self._gathered(empty, self._each_partition(partial(_add_rows, pickle.dumps(empty)), TALLY, None))
+        whole = deepcopy(empty.selections)
+        filled = self.reduce(empty, narrow)
+        kept = [each.rows() for each in (filled.selections.samples[TEST], *filled.selections.worst.values())]
+        if kept[0].height and not set(self.schema) <= set(kept[0].columns):
+            rows = with_series(self._rows_numbered(pl.concat(rows[ROW] for rows in kept).unique()), narrow.roles)
+            for part, own in screen(rows, narrow.roles, Counts()).items():
+                whole.add(part, own)
+            filled.selections = whole
+        return filled
+
+    def reduce(self, empty: A, narrow: Narrow, shards: int = 0) -> A:
         blank = pickle.dumps(empty)
-        if sharding is None:
-            tallies = self._each_partition(partial(_add_rows, blank), "tally binary", columns)
-        else:
-            pieces = self._each_partition(partial(_deal_rows, sharding), "shard long, piece binary", columns)
-            tallies = pieces.groupBy("shard").applyInArrow(_adding_shard(blank), "tally binary")
-        tallies = tallies.repartition(TALLIES).mapInArrow(partial(_add_tallies, blank), "tally binary")
+        if not shards:
+            return self._gathered(empty, self._each_partition(partial(_add_rows, blank), TALLY, narrow.read))
+        pieces = self._each_partition(partial(_deal_rows, narrow, shards), "shard long, piece binary", narrow.read)
+        return self._gathered(empty, pieces.groupBy("shard").applyInArrow(_adding_shard(blank), TALLY))
+
+    def _rows_numbered(self, numbers: pl.Series) -> pl.DataFrame:
+        rows, typed = self._rows_and_typing(*self.tables[0], None, None)
+        wanted = functions.broadcast(rows.sparkSession.createDataFrame(numbers.to_frame().to_arrow()))
+        return pl.concat(typed(rows.join(wanted, ROW, "semi").select(rows.columns).toArrow().to_batches()))
+
+    def _gathered(self, empty: A, tallies: DataFrame) -> A:
+        blank = pickle.dumps(empty)
+        tallies = tallies.repartition(TALLIES).mapInArrow(partial(_add_tallies, blank), TALLY)
         for part in tallies.toArrow()["tally"]:
             found = pickle.loads(part.as_py())
             if isinstance(found, InputError):
@@ -122,10 +145,11 @@ def _add_rows(blank: bytes, batches: Iterable[pl.DataFrame]) -> Iterator[pa.Reco
     yield _packed(tally)
 
 
-def _deal_rows(sharding: Sharding, batches: Iterable[pl.DataFrame]) -> Iterator[pa.RecordBatch]:
+def _deal_rows(narrow: Narrow, shards: int, batches: Iterable[pl.DataFrame]) -> Iterator[pa.RecordBatch]:
     for batch in batches:
-        shards, pieces = zip(*sharding.pieces(batch), strict=True)
-        yield pa.RecordBatch.from_pydict({"shard": pa.array(shards, pa.int64()), "piece": list(pieces)})
+        numbers, pieces = zip(*narrow.pieces(shards, batch), strict=True)
+        streams = [piece.write_ipc_stream(None).getvalue() for piece in pieces]
+        yield pa.RecordBatch.from_pydict({"shard": pa.array(numbers, pa.int64()), "piece": streams})
 
 
 def _adding_shard(blank: bytes) -> Callable[[pa.Table], pa.Table]:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy import special
 
 from anygood.arrays import Array
 from anygood.diagnosis.patterns.columns import Column
 from anygood.diagnosis.patterns.search_space import describing
 from anygood.formatting import percent
+from anygood.measures.distributions import chi_square_tail
 from anygood.measures.sample import Sample
 from anygood.metrics.metric import Metric
 from anygood.metrics.sums import Sums
@@ -77,7 +77,7 @@ def _chance_of_same_mix(codes: list[Array], bins: int) -> float:
     seen = np.array([np.bincount(each, minlength=bins) for each in codes])
     seen = seen[:, seen.any(axis=0)]
     expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / seen.sum()
-    return float(special.chdtrc(seen.shape[1] - 1, ((seen - expected) ** 2 / expected).sum()))
+    return chi_square_tail(((seen - expected) ** 2 / expected).sum(), seen.shape[1] - 1)
 
 
 def _largest_move(column: Column, before: Array, now: Array) -> str:

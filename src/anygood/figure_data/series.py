@@ -11,7 +11,7 @@ from anygood.result import ModelResult, Result
 from anygood.result.figures import SeriesCourse
 from anygood.roles import SERIES
 from anygood.tally.courses import IS_JUDGED, MOST_POINTS, PERIODS, POINT, PREDICTED, WHEN, Courses
-from anygood.tally.first_pass import ACTUAL, WEIGHT, needed_columns
+from anygood.tally.first_pass import ACTUAL, WEIGHT
 from anygood.tally.reducer import Reducer
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.series_sizes import SUM_SIZE
@@ -53,7 +53,7 @@ def series_courses(
             if sample:
                 courses.add_part(sample.rows, part)
     else:
-        courses = reducer.reduce(courses, needed_columns(roles))
+        courses = reducer.reduce(courses, test.plan.narrow)
     drawn = {label: _means(courses.points[0].filter(pl.col(SERIES) == key)) for label, key in keys.items()}
 
     def course(model: str, label: str) -> SeriesCourse:

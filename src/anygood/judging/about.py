@@ -14,7 +14,7 @@ from anygood.reading.tables.lines import SheetLines
 from anygood.reading.vocabulary import period_of, thing_of
 from anygood.result import About, Excluded, Rows
 from anygood.roles import ORDER, OWN
-from anygood.tally.first_pass import PAST, SAMPLE_ROWS
+from anygood.tally.first_pass import PAST
 from anygood.tally.plan import Plan
 from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.tally import Tally
@@ -131,7 +131,8 @@ def _notes(tally: Tally, space: SearchSpace, training: Training, origin: Origin)
     if history and history.timing.pooled:
         yield "Several rows share each time, so there are no naive forecasts. If they are series, give --group."
     if not space.sample.complete:
-        yield f"Scores cover every row. Medians, ranges and searches are approximate: they use {SAMPLE_ROWS:,} rows."
+        sampled = tally.selections.samples[TEST].size
+        yield f"Scores cover every row. Medians, ranges and searches are approximate: they use {sampled:,} rows."
     if history and not history.exact:
         yield "Naive forecasts, MASE and autocorrelation use some whole series, or the latest part of a long one."
 

@@ -58,7 +58,8 @@ def check_options(options: Options) -> None:
 def samples_of(tally: Tally) -> tuple[Sample, Sample | None]:
     if not tally.rows[TEST]:
         raise InputError(_why_empty(tally))
-    return Sample.of(tally, TEST), Sample.of(tally, TRAIN) if tally.rows[TRAIN] else None
+    test, train = Sample.of(tally, TEST), Sample.of(tally, TRAIN) if tally.rows[TRAIN] else None
+    return test, train if train and train.rows.height else None
 
 
 def _why_empty(tally: Tally) -> str:
@@ -199,7 +200,7 @@ def _judge_model(tally: Tally, evidence: Evidence, options: Options, origin: Ori
         checks=diagnosis.checks,
         gap=train_test_gap(trained["rmse"], scores["rmse"]) if trained else None,
         baselines=evidence.baselines,
-        worst=worst_rows(plan, name, tally.worst[name].rows(), options.worst, shown),
+        worst=worst_rows(plan, name, tally.selections.worst[name].rows(), options.worst, shown),
         segments={
             each.name: segment_table(plan, tally.segments[name, each.name], each.edges is not None, amounts)
             for each in plan.segmenters

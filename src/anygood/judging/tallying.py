@@ -2,27 +2,29 @@
 
 import math
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 
 import numpy as np
 
+from anygood.diagnosis.contest.arena import can_grow_trees
 from anygood.diagnosis.relations import find_relations
 from anygood.errors import InputError
 from anygood.measures.sample import Sample
 from anygood.options import Options
 from anygood.reading import Input
 from anygood.roles import ORDER, Roles
-from anygood.tally.first_pass import needed_columns, scored_columns
 from anygood.tally.plan import Plan
-from anygood.tally.planning import make_plan
+from anygood.tally.planning import make_plan, no_selections
 from anygood.tally.reducer import LocalReducer, Reducer
+from anygood.tally.relations import Relations
 from anygood.tally.screen import TEST
 from anygood.tally.series_sizes import MOST_SERIES, ROWS
-from anygood.tally.shards import Sharding
 from anygood.tally.tally import Tally
 from anygood.tally.whole_series import WholeSeries
 
 # A shard is held in memory with its history. It has about so many rows, but no series can be parted.
-SHARD_ROWS = 500_000
+SHARD_ROWS = 300_000
 LONGEST_SERIES = 1_500_000
 
 
@@ -34,11 +36,19 @@ def tally_tables(given: Input, options: Options) -> tuple[Tally, LocalReducer]:
         roles = replace(roles, split=True)
     # The plan rests on the columns' types, so it is made again if a late cell corrects them.
     while True:
-        reducer = LocalReducer(roles=roles, table=given.table, train=given.train)
+        reducer = LocalReducer(
+            roles=roles, table=given.table, train=given.train, meanwhile=partial(_load_libraries, given)
+        )
         tally = tally_rows(reducer, roles, options)
         if not reducer.retyped:
             return tally, reducer
         given = Input(reducer.table, roles, reducer.train)
+
+
+def _load_libraries(given: Input) -> None:
+    """Import what judging will need: the tail areas, and boosting if there are rows enough for it."""
+    import_module("scipy.special")
+    can_grow_trees(max(table.head.height for table in (given.table, given.train or given.table)))
 
 
 def _in_order(roles: Roles, options: Options) -> Roles:
@@ -51,7 +61,7 @@ def _in_order(roles: Roles, options: Options) -> Roles:
 
 
 def tally_rows(reducer: Reducer, roles: Roles, options: Options) -> Tally:
-    tally = _tallied(reducer, make_plan(reducer, roles, options))
+    tally = _tallied(reducer, roles, Relations(), options)
     if not tally.rows[TEST]:
         return tally
     given = options.columns
@@ -59,26 +69,27 @@ def tally_rows(reducer: Reducer, roles: Roles, options: Options) -> Tally:
         relations = find_relations(
             Sample.of(tally, TEST), seek_time=given.time is None, seek_group=given.group is None and not roles.group
         )
-    if not relations:
-        return tally
-    plan = make_plan(reducer, relations.applied_to(tally.plan.roles), options)
-    return _tallied(reducer, replace(plan, relations=relations))
+    return _tallied(reducer, relations.applied_to(tally.plan.roles), relations, options) if relations else tally
 
 
-def _tallied(reducer: Reducer, plan: Plan) -> Tally:
-    """Where the first pass could not remember the whole history, a pass over whole series comes first."""
-    if (sharding := _sharding(plan)) is None:
-        return reducer.reduce(Tally(plan))
-    whole = reducer.reduce(WholeSeries(plan), needed_columns(plan.roles), sharding)
-    tally = reducer.reduce(Tally(replace(plan, history=whole.history())))
-    tally.series = whole.tally
+def _tallied(reducer: Reducer, roles: Roles, relations: Relations, options: Options) -> Tally:
+    """Where the first pass could not remember the whole history, a pass over whole series comes next."""
+    plan, selections = make_plan(reducer, roles, options)
+    plan = replace(plan, relations=relations)
+    if selections is None:
+        return reducer.survey(Tally(plan, no_selections(reducer, roles, options)), plan.narrow, last=True)
+    if shards := _shards(plan):
+        whole = reducer.reduce(WholeSeries(plan), plan.narrow, shards)
+        tally = reducer.reduce(Tally(replace(plan, history=whole.history())), plan.narrow)
+        tally.series = whole.tally
+    else:
+        tally = reducer.reduce(Tally(plan), plan.narrow)
+    tally.selections = selections
     return tally
 
 
-def _sharding(plan: Plan) -> Sharding | None:
+def _shards(plan: Plan) -> int:
     if plan.history is None or plan.history.complete or plan.sizes is None:
-        return None
+        return 0
     rows = plan.sizes[ROWS].to_numpy()
-    if rows.max() > LONGEST_SERIES or len(rows) >= MOST_SERIES:
-        return None
-    return Sharding(plan.roles, tuple(scored_columns(plan.roles)), math.ceil(rows.sum() / SHARD_ROWS))
+    return 0 if rows.max() > LONGEST_SERIES or len(rows) >= MOST_SERIES else math.ceil(rows.sum() / SHARD_ROWS)

@@ -16,7 +16,8 @@ from anygood.tally.actuals import Actuals
 from anygood.tally.bottom_k import KEY
 from anygood.tally.choice import Panel, choose_loss
 from anygood.tally.clock import Clock
-from anygood.tally.first_pass import as_cells, with_series
+from anygood.tally.first_pass import as_cells
+from anygood.tally.narrow import with_series
 from anygood.tally.scales import training_scales
 from anygood.tally.screen import TRAIN
 from anygood.tally.series_sizes import JUDGED, SeriesSizes

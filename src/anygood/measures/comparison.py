@@ -19,6 +19,8 @@ from anygood.tally.plan import Plan
 
 # A difference under this share of the score is rounding, however sure.
 ROUNDING = 1e-9
+# Two models are compared if either is among so many of the best.
+LEADERS = 20
 # What people go by when they have no cost, and so may be misled by.
 USUAL_METRICS = ("r2", "rmse", "mae", "mape")
 
@@ -46,12 +48,14 @@ def rank(scores: dict[str, Scores], metric: str) -> list[str]:
 
 
 def compare(plan: Plan, sums: dict[str, Sums], by_series: dict[str, Array] | None) -> list[Difference]:
-    """Give each pair's difference on the same rows. The intervals hold together, at 95% for all pairs."""
+    """Give each pair's difference on the same rows. The intervals hold together, at 95% for all possible pairs."""
     loss = plan.ranking
     metric, pairs, found = loss.metric, list(combinations(sums, 2)), []
     blocks = Blocks.of(plan, next(iter(sums.values())).n)
-    sizes = {name: abs(metric.value(each.total())[0] or 0) for name, each in sums.items()}
-    for a, b in pairs:
+    values = {name: metric.value(each.total())[0] for name, each in sums.items()}
+    sizes = {name: abs(value or 0) for name, value in values.items()}
+    leaders = sorted(sums, key=lambda name: math.inf if (value := values[name]) is None else value)[:LEADERS]
+    for a, b in (pair for pair in pairs if not set(pair).isdisjoint(leaders)):
         difference, winner = difference_of(blocks, metric, sums[a], sums[b], len(pairs)), None
         if difference.value is not None and difference.excludes(0) and abs(difference.value) > ROUNDING * sizes[a]:
             winner = a if difference.value < 0 else b

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.hashing import fingerprint
 from anygood.measures.baselines import FAIR_COVERAGE, BlockLosses, contest
 from anygood.measures.sample import Sample
 from anygood.result import Baseline
-from anygood.tally.bottom_k import fingerprint
 from anygood.tally.simple_rules import SimpleRule
 
 # A label with this many rows on average is one that will come again.

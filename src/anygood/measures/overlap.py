@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.hashing import fingerprint
 from anygood.measures.sample import Sample
 from anygood.roles import LAST_FOLD
-from anygood.tally.bottom_k import KEY, BottomK, fingerprint
-from anygood.tally.first_pass import ERROR
-from anygood.tally.tally import COUNT, IN_TEST, Tally
+from anygood.tally.bottom_k import KEY, BottomK
+from anygood.tally.selections import COUNT, IN_TEST, SQUARED_ERROR
+from anygood.tally.tally import Tally
 
 IN_TRAINING = "in training"
 # Repeats are copies if rows with equal features have the same answer this often, and not nearly all rows repeat.
@@ -46,11 +47,11 @@ class Overlap:
 
 def overlap_of(tally: Tally, test: Sample, train: Sample, cross_validated: bool) -> Overlap:
     roles, groups = tally.plan.roles, 0.0
-    if roles.group and not roles.time and (shared := _sides(tally.groups)[1][IN_TRAINING]).any():
+    if roles.group and not roles.time and (shared := _sides(tally.selections.groups)[1][IN_TRAINING]).any():
         groups = float(shared.to_numpy().mean())
     shuffled = test.ticks is not None and train.ticks is not None and train.ticks.min() <= np.median(test.ticks)
     return Overlap(
-        twins=_twins(tally, train) if tally.plan.twin_columns else None,
+        twins=_twins(tally, train) if tally.selections.twin_columns else None,
         groups=groups,
         periods=_periods(test, cross_validated),
         unasked_shuffle=bool(shuffled and tally.plan.time_inferred),
@@ -67,10 +68,10 @@ def _sides(kept: BottomK) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 
 def _twins(tally: Tally, sample: Sample) -> Twins | None:
-    train, test = _sides(tally.twins)
+    train, test = _sides(tally.selections.twins)
     if not test[IN_TRAINING].any():
         return None
-    rows, features = sample.rows, tally.plan.twin_columns
+    rows, features = sample.rows, tally.selections.twin_columns
     alike, same = (
         rows.height - len(np.unique(fingerprint(rows, c))) for c in (features, [*features, sample.roles.actual])
     )
@@ -78,7 +79,7 @@ def _twins(tally: Tally, sample: Sample) -> Twins | None:
         trained=train[COUNT].to_numpy(),
         tested=test[COUNT].to_numpy(),
         shared=test[IN_TRAINING].to_numpy(),
-        squared_error={model: test[ERROR + model].to_numpy() for model in sample.roles.predicted},
+        squared_error={model: test[SQUARED_ERROR + model].to_numpy() for model in sample.roles.predicted},
         are_copies=same >= SAME_ANSWER * alike and alike < MOST_REPEATS * rows.height,
     )
 

@@ -8,11 +8,12 @@ import polars as pl
 
 from anygood.arrays import Array
 from anygood.formatting import cell, moment
+from anygood.hashing import scramble
 from anygood.measures.intervals import Blocks
 from anygood.metrics.pairs import Pairs
 from anygood.metrics.terms import negative_actual
 from anygood.roles import OWN, ROW, Roles
-from anygood.tally.bottom_k import KEY, scramble
+from anygood.tally.bottom_k import KEY
 from anygood.tally.magnitudes import refuse_tiny
 from anygood.tally.plan import BLOCK, Plan
 from anygood.tally.screen import TEST, weights
@@ -36,17 +37,19 @@ class Sample:
 
     @classmethod
     def of(cls, tally: Tally, part: str) -> "Sample":
-        rows, total = tally.samples[part].rows().drop(KEY), tally.rows[part]
-        stands_for = pl.lit(total / rows.height)
+        plan, total, rows = tally.plan, tally.rows[part], tally.selections.samples[part].rows().drop(KEY)
+        rows = rows if part == TEST else plan.trained_on(rows)
+        stands_for = pl.lit(total / max(1, rows.height))
         if part == TEST and rows.height < total:
             # A uniform sample would miss the rare, huge errors, so the worst rows join it and stand for themselves.
-            worst = pl.concat(kept.rows().drop(KEY) for kept in tally.worst.values()).unique(ROW)
+            worst = pl.concat(kept.rows().drop(KEY) for kept in tally.selections.worst.values()).unique(ROW)
             rows = pl.concat([rows, worst.filter(~pl.col(ROW).is_in(rows[ROW].implode()))])
             others = (total - worst.height) / max(1, rows.height - worst.height)
             stands_for = pl.when(pl.col(ROW).is_in(worst[ROW].implode())).then(1.0).otherwise(others)
-        refuse_tiny(rows, tally.plan.roles)
+        refuse_tiny(rows, plan.roles)
         negative = tally.trained.negatives or any(sums[negative_actual].any() for sums in tally.sums.values())
-        return cls(tally.plan, rows.with_columns(stands_for.alias(STANDS_FOR)).sort(ROW), total, not negative)
+        rows = rows.with_columns(stands_for.alias(STANDS_FOR)).sort(ROW)
+        return cls(plan, plan.placed(rows, part) if rows.height else rows, total, not negative)
 
     @property
     def roles(self) -> Roles:

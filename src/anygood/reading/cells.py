@@ -14,6 +14,8 @@ MISSING = (
 SHEET_ERROR = r"^(#[\p{Lu}/0_ ¡¿.]+[!?]?|Err:\d+|#+)$"
 # Enough of a cell to recognise it in a message.
 _LONGEST_EXCERPT = 40
+# Most columns of text show within so many cells that they hold no numbers.
+_GLANCE = 8
 
 
 class DecimalMark(StrEnum):
@@ -43,6 +45,8 @@ def plain(raw: pl.Series) -> pl.Series:
             return lists.list.first()
     if kind.is_numeric() or kind in (pl.Boolean, pl.Date, pl.Datetime):
         return raw
+    if kind == pl.String and _are_bare_numbers(raw.head(_GLANCE)) and _are_bare_numbers(raw):
+        return raw
     if kind == pl.Duration:
         return raw.dt.total_microseconds() / 1e6
     if kind.is_nested() or kind in (pl.Object, pl.Binary):
@@ -53,6 +57,11 @@ def plain(raw: pl.Series) -> pl.Series:
         raise InputError(f"Column {raw.name!r} has the type {kind}, which cannot be read. Leave it out.") from None
     blank = cells == ""
     return cells.set(blank, None) if blank.any() else cells
+
+
+def _are_bare_numbers(cells: pl.Series) -> bool:
+    """Such cells need no trimming, which takes longer than this test."""
+    return cells.cast(pl.Float64, strict=False).null_count() == cells.null_count()
 
 
 def as_text(value: object) -> str | None:

@@ -17,7 +17,7 @@ MOST_LISTED = 12
 
 def tidy(name: object) -> str:
     text = "" if name is None else unicodedata.normalize("NFC", str(name))
-    return " ".join(re.sub("[\ufeff\u200b\0]", "", text).split())
+    return " ".join(text.replace("\ufeff", "").replace("\u200b", "").replace("\0", "").split())
 
 
 def distinct(raw: Iterable[object]) -> list[str]:
@@ -41,7 +41,7 @@ def words(name: str) -> list[str]:
 
 
 # Guessing roles asks for each name's words many times.
-@lru_cache(maxsize=4_096)
+@lru_cache(maxsize=2**15)
 def _words(name: str) -> tuple[str, ...]:
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
     return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).casefold()))

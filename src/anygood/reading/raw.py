@@ -13,8 +13,8 @@ import polars as pl
 from anygood.errors import InputError
 from anygood.reading.cells import DecimalMark
 
-# Each column takes a few milliseconds to type, and the search for products holds a number for every pair.
-MOST_COLUMNS = 5_000
+# Each column takes about a millisecond to type and search. A wider table is most likely on its side.
+MOST_COLUMNS = 20_000
 # A block is long enough to hide the cost of each call to Polars, and small enough to bound memory.
 BLOCK_ROWS = 2**18
 BLOCK_CELLS = 2**22

@@ -2,10 +2,10 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from anygood.errors import InputError
 from anygood.formatting import listing
@@ -46,8 +46,11 @@ def replacing(path: Place, inputs: ProtectedFiles) -> Iterator[Path]:
     """Give a draft to write, which takes the place of `path` once it is complete."""
     with _explained(path):
         target = _target(path, inputs)
-        with TemporaryDirectory(prefix=".anygood-", dir=target.parent) as folder:
-            draft = Path(folder, "draft")
+        with _scratch_in(target.parent) as folder:
+            draft = folder / "draft"
+            if target.exists() and not target.stat().st_mode & stat.S_IROTH:
+                # What replaces a private file is private while it is written too.
+                folder.chmod(stat.S_IRWXU)
             yield draft
             if target.exists():
                 shutil.copymode(target, draft)
@@ -68,8 +71,18 @@ def _target(path: Place, inputs: ProtectedFiles) -> Path:
 def _check_folder(path: Place, folder: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"Cannot write {str(path)!r}: {str(folder)!r} is not a folder. Choose one that exists.")
-    with TemporaryDirectory(prefix=".anygood-", dir=folder):
+    with _scratch_in(folder):
         pass
+
+
+@contextmanager
+def _scratch_in(folder: Path) -> Iterator[Path]:
+    """Make an ordinary folder. On Windows, a file from one of `tempfile`'s stays private when it is moved."""
+    (scratch := folder / f".anygood-{os.urandom(8).hex()}").mkdir()
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 @contextmanager

@@ -2,13 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, takewhile
 from pathlib import Path
-from threading import Event
+from tempfile import TemporaryDirectory
 
 import polars as pl
-from polars.io.plugins import register_io_source
 
 # How a spreadsheet formula starts.
 FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
@@ -35,19 +32,19 @@ def _guarded(column: pl.Series) -> pl.Series:
 
 
 def write_parquet(batches: Iterator[pl.DataFrame], path: Path) -> None:
-    first, stopped = next(batches), Event()
-    wanted = takewhile(lambda _: not stopped.is_set(), chain([first], batches))
-    rows = register_io_source(lambda *_: wanted, schema=first.schema)
-    # Python sees no signal while its main thread is inside Polars, so that thread only waits.
-    with ThreadPoolExecutor(1) as writer:
+    """Polars cannot add to a Parquet file, so the batches wait on disk and are then streamed into one."""
+    with TemporaryDirectory(prefix=".anygood-", dir=path.parent) as folder:
+        parts = []
+        for index, batch in enumerate(batches):
+            parts.append(Path(folder, str(index)))
+            with parts[-1].open("wb") as file:
+                file.write(batch.write_ipc(None, compression="lz4").getbuffer())
         try:
-            writer.submit(rows.sink_parquet, path).result()
+            pl.scan_ipc(parts, glob=False, hive_partitioning=False).sink_parquet(path)
         except pl.exceptions.ComputeError as error:
             if failed_write := re.search("IO error: (.*)", str(error)):
                 raise OSError(failed_write[1]) from error
             raise
-        finally:
-            stopped.set()
 
 
 TABLE_WRITERS = {".csv": write_csv, ".parquet": write_parquet}

@@ -16,21 +16,6 @@ MOST_PARTS = 64
 MOST_CHUNKS = 32
 
 
-def scramble(numbers: Array) -> Array:
-    """Map whole numbers to well-mixed 64-bit ones (the SplitMix64 finaliser)."""
-    mixed: Array = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed ^= mixed >> np.uint64(shift)
-        mixed *= np.uint64(factor)
-    mixed ^= mixed >> np.uint64(31)
-    return mixed
-
-
-def fingerprint(rows: pl.DataFrame, columns: Sequence[str]) -> Array:
-    """Hash each row's values in these columns."""
-    return rows.select(columns).hash_rows(seed=1).to_numpy() if columns else np.zeros(rows.height, np.uint64)
-
-
 class BottomK:
     """Keeps the `size` rows with the smallest keys.
 

@@ -4,7 +4,8 @@ import polars as pl
 
 from anygood.roles import OWN, SERIES, Roles
 from anygood.tally.clock import Clock
-from anygood.tally.first_pass import ACTUAL, WEIGHT, as_cells, parts_of, with_series
+from anygood.tally.first_pass import ACTUAL, WEIGHT, as_cells, parts_of
+from anygood.tally.narrow import with_series
 from anygood.tally.screen import TEST
 
 # The latest so many points of a series are kept: of its judged rows, and of the others.

@@ -4,13 +4,14 @@ import numpy as np
 import polars as pl
 
 from anygood.roles import OWN, ROW, SERIES, SPLIT, Roles
-from anygood.tally.bottom_k import KEY, BottomK, fingerprint, scramble
+from anygood.tally.bottom_k import KEY, BottomK
+from anygood.tally.narrow import with_series
 from anygood.tally.screen import TEST, TRAIN, Counts, screen
+from anygood.tally.selections import Selections
 from anygood.tally.series_sizes import SeriesSizes
 from anygood.tally.totals import ActualTotals
 
-# These two bound the memory: the rows of a part's sample, and the series and times remembered of a part.
-SAMPLE_ROWS = 100_000
+# So many series and times are remembered of a part, which bounds the memory.
 HISTORY_CELLS = 250_000
 # The columns of the history. Each is a weighted sum, and a model's name follows ERROR.
 WEIGHT = OWN + "weight"
@@ -23,9 +24,9 @@ PAST = "past"
 class FirstPass:
     """`history` sums the rows of each series and time. It keeps whole series, and of a long one its latest stretch."""
 
-    def __init__(self, roles: Roles) -> None:
-        self.roles = roles
-        self.samples = {part: BottomK(SAMPLE_ROWS) for part in (TRAIN, TEST)}
+    def __init__(self, selections: Selections) -> None:
+        self.selections = selections
+        self.roles = roles = selections.roles
         self.history = {part: BottomK(HISTORY_CELLS, placing(roles, part)) for part in (TRAIN, PAST, TEST)}
         self.totals = {part: ActualTotals() for part in (TRAIN, TEST)}
         self.sizes = SeriesSizes(roles)
@@ -34,7 +35,7 @@ class FirstPass:
         roles = self.roles
         for part, rows in parts_of(batch, roles).items():
             if part != PAST:
-                self.samples[part].offer(rows, scramble(rows[ROW].to_numpy()))
+                self.selections.add(part, rows)
                 self.totals[part] += ActualTotals.of(rows, roles)
             if roles.time:
                 self.sizes.add(rows, judged=part == TEST)
@@ -49,35 +50,17 @@ class FirstPass:
         self.history[part].offer(kept, cells[KEY].to_numpy())
 
     def merge(self, other: "FirstPass") -> None:
+        self.selections.merge(other.selections)
         self.sizes.merge(other.sizes)
         for part, totals in other.totals.items():
             self.totals[part] += totals
-        for mine, theirs in ((self.samples, other.samples), (self.history, other.history)):
-            for part, kept in mine.items():
-                kept.merge(theirs[part])
-
-
-def scored_columns(roles: Roles) -> list[str]:
-    """List the columns that give a row's loss and its place in time."""
-    named = (roles.weight, roles.cost_over, roles.cost_under, roles.current)
-    wanted = [roles.actual, *roles.predicted.values(), *roles.quantile_columns, *roles.when, *named]
-    return [name for name in dict.fromkeys(wanted) if isinstance(name, str)]
-
-
-def needed_columns(roles: Roles) -> list[str]:
-    """List what a pass reads if it searches no features."""
-    return list(dict.fromkeys([*scored_columns(roles), *roles.group, *roles.by]))
+        for part, kept in self.history.items():
+            kept.merge(other.history[part])
 
 
 def placing(roles: Roles, part: str) -> list[str]:
     """List the columns that place a row in its series. Only a judged row has a cutoff or a horizon."""
     return roles.when if part == TEST else list(roles.time)
-
-
-def with_series(rows: pl.DataFrame, roles: Roles) -> pl.DataFrame:
-    if not roles.time or SERIES in rows.columns:
-        return rows
-    return rows.with_columns(pl.Series(SERIES, fingerprint(rows, roles.group)))
 
 
 def parts_of(batch: pl.DataFrame, roles: Roles) -> dict[str, pl.DataFrame]:

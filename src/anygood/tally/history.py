@@ -89,7 +89,7 @@ def history_of(first: FirstPass, options: Options) -> History:
         clock=Clock.of(every, roles.time, options.season, leads=_leads(parts[TEST], roles)),
         roles=roles,
         horizon=options.horizon,
-        pooled=not roles.group and share_their_times(first.samples[TEST].rows(), roles.when),
+        pooled=not roles.group and share_their_times(first.selections.samples[TEST].rows(), roles.when),
         has_past=TRAIN in parts or (roles.backtest and PAST in parts),
     )
     history = history_from(timing.checked_on(parts[TEST]), parts)
@@ -103,6 +103,7 @@ def history_from(timing: Timing, parts: dict[str, pl.DataFrame]) -> History:
     every = pl.concat(cells.select(KEY, *roles.time, WEIGHT, ACTUAL) for cells in parts.values())
     actuals = Actuals.of(every, clock)
     cells = parts[TEST].with_columns(clock.tick(), timing.ahead, timing.known).with_columns(phase(clock))
+    cells = cells.sort(KEY, KNOWN)
     cells, naive = (cells, []) if timing.pooled else naive_rules(cells, actuals, timing)
     if roles.backtest:
         # A period may be in the history and in several forecasts, and counts once.

@@ -17,6 +17,7 @@ from anygood.tally.timing import AHEAD, KNOWN, Timing
 
 # A period's place in the longest season.
 PHASE = OWN + "phase"
+TOTAL = OWN + "weighted actual"
 
 Guessed = tuple[pl.DataFrame, list[SimpleRule]]
 
@@ -44,8 +45,7 @@ def naive_rules(cells: pl.DataFrame, actuals: Actuals, timing: Timing) -> Guesse
 def training_rules(cells: pl.DataFrame, trained: pl.DataFrame, timing: Timing) -> Guessed:
     """Use the training rows alone, as the model did."""
     clock, roles, pooled = timing.clock, timing.roles, timing.pooled
-    mean = (pl.col(ACTUAL) * pl.col(WEIGHT)).sum() / pl.col(WEIGHT).sum()
-    last, whose = pl.col(ACTUAL).last(), _whose(roles)
+    mean, last, whose = pl.col(TOTAL) / pl.col(WEIGHT), pl.col(ACTUAL), _whose(roles)
     wanted = []
     if roles.group:
         wanted.append((_rule("series mean", f"{whose} past average"), [KEY], mean))
@@ -57,9 +57,11 @@ def training_rules(cells: pl.DataFrame, trained: pl.DataFrame, timing: Timing) -
         if not pooled:
             text = f"{whose} last value for the {place} before the test"
             wanted.append((_rule("season in training", text), [KEY, PHASE], last))
-    trained = trained.with_columns(phase(clock))
-    for rule, by, value in wanted:
-        cells = cells.join(trained.group_by(by).agg(value.alias(str(rule.guess))), on=by, how="left")
+    trained = trained.with_columns(phase(clock), (pl.col(ACTUAL) * pl.col(WEIGHT)).alias(TOTAL))
+    for by in ([KEY], [KEY, PHASE]):
+        if guesses := {str(rule.guess): value for rule, own, value in wanted if own == by}:
+            sums = trained.group_by(by).agg(pl.col(TOTAL, WEIGHT).sum(), pl.col(ACTUAL).last())
+            cells = cells.join(sums.select(*by, **guesses), on=by, how="left", maintain_order="left")
     return cells, [rule for rule, _, _ in wanted]
 
 
@@ -94,6 +96,6 @@ def _whose(roles: Roles) -> str:
 def _with_latest(
     cells: pl.DataFrame, actuals: pl.DataFrame, by: list[str], value: pl.Expr, rule: SimpleRule
 ) -> pl.DataFrame:
-    """Guess a value as it stood at the last known tick. `actuals` are in order of time within each series."""
+    """Guess a value as it stood at the last known tick. Both tables are in order of time within each series."""
     guesses = actuals.select(*by, pl.col(TICK).alias(KNOWN), value.alias(str(rule.guess)))
-    return cells.sort(KEY, KNOWN).join_asof(guesses, on=KNOWN, by=by, check_sortedness=False)
+    return cells.join_asof(guesses, on=KNOWN, by=by, check_sortedness=False)

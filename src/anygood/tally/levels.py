@@ -7,9 +7,10 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.formatting import listing
+from anygood.hashing import fingerprint
 from anygood.reading.names import find_column, matches
 from anygood.roles import OWN, Roles
-from anygood.tally.bottom_k import BottomK, fingerprint
+from anygood.tally.bottom_k import BottomK
 
 # A week starts on Monday.
 PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}

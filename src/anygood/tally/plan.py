@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from anygood.arrays import Array
+from anygood.hashing import fingerprint, scramble
 from anygood.metrics.bounds import IntervalTerms, Tolerance
 from anygood.metrics.catalogue import METRICS
 from anygood.metrics.cost import Cost, CostTooHigh
@@ -21,9 +22,9 @@ from anygood.metrics.sums import WEIGHT, N
 from anygood.metrics.terms import Count, Term
 from anygood.reading.tables.lines import SheetLines
 from anygood.roles import OWN, ROW, SERIES, SIZE, Roles
-from anygood.tally.bottom_k import fingerprint
 from anygood.tally.history import History
 from anygood.tally.levels import Summing
+from anygood.tally.narrow import Narrow
 from anygood.tally.relations import Relations
 from anygood.tally.screen import TEST
 from anygood.tally.segments import Segmenter
@@ -39,8 +40,6 @@ TIME_BLOCKS = 20
 # So many first rows get a block each, so that a small table loses none to chance. Any more would spread the extremes
 # of a sorted file too evenly, and make its intervals too narrow.
 OWN_BLOCKS = 64
-# Outliers are sought among this many of the worst rows.
-WORST_ROWS = 200
 # Every segment has these scores, besides those of the run's losses.
 SEGMENT_METRICS = ("bias", "mae", "rmse", "mape", "wape")
 NEEDS_PAST = "It needs training rows, and --time or --season."
@@ -56,7 +55,6 @@ class Plan:
     by_quantiles: bool = False
     cost: Cost | None = None
     tolerances: tuple[Tolerance, ...] = ()
-    worst: int = WORST_ROWS
     segmenters: tuple[Segmenter, ...] = ()
     # The rules that need no history. The mean comes first, unless its squared errors follow from the other sums.
     rules: tuple[SimpleRule, ...] = ()
@@ -71,12 +69,16 @@ class Plan:
     relations: Relations = field(default_factory=Relations)
     # For each part, the ticks at which a new block of time starts. Forecasts from one cutoff stay in one block.
     time_edges: dict[str, Array] = field(default_factory=dict)
-    # The columns by which a test row is the same case as a training row.
-    twin_columns: tuple[str, ...] = ()
+    # The columns that the levels sum by.
+    summed_by: tuple[str, ...] = ()
     # Whether ROW is a row's place in the input, and not just a unique number.
     numbered: bool = True
     # Known once the rows have been read.
     lines: SheetLines | None = None
+
+    @property
+    def narrow(self) -> Narrow:
+        return Narrow.of(self.roles, self.summed_by)
 
     @property
     def objective(self) -> Loss:
@@ -159,12 +161,20 @@ class Plan:
             return TIME_BLOCKS if self.roles.time else 1, GROUP_BLOCKS
         return (TIME_BLOCKS, 1) if self.roles.time else (1, ROW_BLOCKS)
 
-    def blocks(self, rows: pl.DataFrame, part: str, scrambled: Array) -> Array:
-        """Give each row's place in that grid. `scrambled` holds a hash of each row's number."""
-        across = self.shape[1]
-        if self.roles.clusters:
-            by_series = self.history and self.roles.group
-            scrambled = rows[SERIES].to_numpy() if by_series else fingerprint(rows, self.roles.clusters)
+    def placed(self, rows: pl.DataFrame, part: str) -> pl.DataFrame:
+        """Add each row's BLOCK in that grid, and what the scaled losses divide by."""
+        rows = rows.with_columns(pl.Series(BLOCK, self._blocks(rows, part)))
+        if self.history is None or self.sizes is None:
+            return rows
+        sizes = rows.select(SERIES).join(self.sizes.select(SERIES, SIZE), on=SERIES, how="left", maintain_order="left")
+        return self.history.with_scales(rows).with_columns(sizes[SIZE])
+
+    def _blocks(self, rows: pl.DataFrame, part: str) -> Array:
+        across, clusters = self.shape[1], self.roles.clusters
+        if self.history and self.roles.group:
+            scrambled = rows[SERIES].to_numpy()
+        else:
+            scrambled = fingerprint(rows, clusters) if clusters else scramble(rows[ROW].to_numpy())
         block: Array = (scrambled & np.uint64(across - 1)).view(np.int64)
         if self.history:
             block += across * np.searchsorted(self.time_edges[part], self.history.timing.origins(rows), "right")
@@ -172,12 +182,11 @@ class Plan:
             block = np.where(row < OWN_BLOCKS, row, block)
         return block
 
-    def with_scales(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Add what the scaled losses divide by. The rows have their SERIES."""
-        if self.history is None or self.sizes is None:
-            return rows
-        sizes = rows.select(SERIES).join(self.sizes.select(SERIES, SIZE), on=SERIES, how="left", maintain_order="left")
-        return self.history.with_scales(rows).with_columns(sizes[SIZE])
+    def trained_on(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """In a backtest, the history from the first cutoff on is no training data: each cutoff knew only part of it."""
+        if self.roles.backtest and self.history and self.history.scales is not None:
+            return rows.filter(~self.history.after_first_cutoff(rows))
+        return rows
 
 
 def distinct_terms(keys: Iterable[Hashable]) -> tuple[Term, ...]:

@@ -18,14 +18,15 @@ from anygood.options import Options
 from anygood.roles import ORDER, OWN, ROW, SCALE, SERIES, Roles
 from anygood.tally.bottom_k import KEY
 from anygood.tally.choice import Panel, choose_loss
-from anygood.tally.first_pass import FirstPass, needed_columns
+from anygood.tally.first_pass import FirstPass
 from anygood.tally.history import history_of
 from anygood.tally.levels import keys_of, summing
 from anygood.tally.magnitudes import refuse_tiny
-from anygood.tally.plan import TIME_BLOCKS, WORST_ROWS, Plan
+from anygood.tally.plan import TIME_BLOCKS, Plan
 from anygood.tally.reducer import LocalReducer, Reducer
 from anygood.tally.screen import TEST, TRAIN, weights
 from anygood.tally.segments import Segmenter
+from anygood.tally.selections import WORST_ROWS, Selections
 from anygood.tally.series_sizes import JUDGED, SUM_SQUARED
 from anygood.tally.simple_rules import SimpleRule, mean_rule
 from anygood.tally.totals import ActualTotals
@@ -38,28 +39,41 @@ HORIZONS_A_STRETCH = 2
 FEWEST_STRETCHES = 5
 
 
-def make_plan(reducer: Reducer, roles: Roles, options: Options) -> Plan:
+def make_plan(reducer: Reducer, roles: Roles, options: Options) -> tuple[Plan, Selections | None]:
+    """Also give the rows that a first pass has selected."""
     cost = cost_of(roles, options.cost_shape)
+    names = [name for name in reducer.schema if not name.startswith(OWN)]
+    levels = list(dict.fromkeys(keys_of(level, names) for level in options.total))
     plan = Plan(
         roles=roles,
         why=why_it_decides(SQUARED, None),
         cost=cost,
         tolerances=options.tolerance,
-        worst=max(WORST_ROWS, options.worst),
         segmenters=tuple(Segmenter(name, pl.col(name)) for name in roles.by),
         rules=(mean_rule(roles.baseline),) if roles.baseline else (),
-        twin_columns=_twin_columns(reducer, roles),
+        summed_by=tuple(key for keys in levels for key in keys if key in names),
         numbered=isinstance(reducer, LocalReducer),
     )
-    names = [name for name in reducer.schema if not name.startswith(OWN)]
-    levels = list(dict.fromkeys(keys_of(level, names) for level in options.total))
     ordered = [name for name in roles.by if reducer.schema[name].is_numeric() or reducer.schema[name].is_temporal()]
     banded = [name for name in ordered if name not in roles.group]
     if not (roles.time or banded or cost or options.metric or levels or roles.quantiles):
-        return plan
-    summed_by = [key for keys in levels for key in keys if key in names]
-    first = reducer.reduce(FirstPass(roles), list(dict.fromkeys([*needed_columns(roles), *summed_by])))
-    samples = {part: rows.sort(ROW) for part, kept in first.samples.items() if (rows := kept.rows()).height}
+        return plan, None
+    first = reducer.survey(FirstPass(no_selections(reducer, roles, options)), plan.narrow, last=False)
+    return _settled(plan, first, banded, levels, options), first.selections
+
+
+def no_selections(reducer: Reducer, roles: Roles, options: Options) -> Selections:
+    """Give them empty. A backtest's history holds its judged periods by right, so no twins are sought there."""
+    trained = set(reducer.trained_columns)
+    features = tuple(name for name in roles.features if name in trained)
+    twin_columns = features or tuple(name for name in roles.predicted.values() if name in trained)
+    return Selections(roles, max(WORST_ROWS, options.worst), twin_columns if roles.split and not roles.backtest else ())
+
+
+def _settled(plan: Plan, first: FirstPass, banded: list[str], levels: list[tuple[str, ...]], options: Options) -> Plan:
+    roles = plan.roles
+    kept = {part: each.rows() for part, each in first.selections.samples.items()}
+    samples = {part: plan.narrow(rows).sort(ROW) for part, rows in kept.items() if rows.height}
     if TEST not in samples:
         return replace(plan, roles=replace(roles, time=()))
     for rows in samples.values():
@@ -72,11 +86,6 @@ def make_plan(reducer: Reducer, roles: Roles, options: Options) -> Plan:
     plan = replace(plan, levels=tuple(summing(keys, plan.roles, samples[TEST], overlapping) for keys in levels))
     plan = _with_loss(plan, first, options.metric)
     return plan if plan.loss == plan.objective == SQUARED else _with_fixed_guesses(plan, first, samples)
-
-
-def _twin_columns(reducer: Reducer, roles: Roles) -> tuple[str, ...]:
-    features = tuple(name for name in roles.features if name in reducer.trained_columns)
-    return features or tuple(name for name in roles.predicted.values() if name in reducer.trained_columns)
 
 
 def _with_loss(plan: Plan, first: FirstPass, metric: str | None) -> Plan:
@@ -116,8 +125,8 @@ def _panel(plan: Plan, first: FirstPass) -> Panel | None:
 def _with_fixed_guesses(plan: Plan, first: FirstPass, samples: dict[str, pl.DataFrame]) -> Plan:
     part = TRAIN if TRAIN in samples else TEST
     mean = first.totals[part].mean
-    if part == TRAIN and plan.roles.backtest and plan.history and plan.history.scales is not None:
-        known = samples[TRAIN].filter(~plan.history.after_first_cutoff(samples[TRAIN]))
+    if part == TRAIN and plan.roles.backtest:
+        known = plan.trained_on(samples[TRAIN])
         part, samples = (TRAIN, samples | {TRAIN: known}) if known.height else (TEST, samples)
         mean = ActualTotals.of(samples[part], plan.roles).mean
     rules = plan.rules or (mean_rule(mean),)

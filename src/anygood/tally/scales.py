@@ -29,9 +29,7 @@ def _changes(actuals: Actuals, clock: Clock) -> pl.DataFrame:
     length, cells = clock.seasons[0][0] if clock.seasons else 1, actuals.frame
     earlier: pl.Expr | pl.Series = pl.col(ACTUAL).shift(length).over(KEY)
     if clock.regular:
-        earlier = pl.Series(
-            actuals.at(cells[KEY].to_numpy(), cells[TICK].to_numpy() - length * clock.step), nan_to_null=True
-        )
+        earlier = pl.Series(actuals.earlier(length * clock.step), nan_to_null=True)
     pairs = cells.with_columns(earlier=earlier).drop_nulls("earlier")
     change = (pl.col(ACTUAL) - pl.col("earlier")).abs()
     return pairs.select(KEY, TICK, change.alias(SCALE), (change**2).alias(SQUARED_SCALE))

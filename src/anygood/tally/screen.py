@@ -9,7 +9,7 @@ import polars as pl
 from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.roles import ROW, SPLIT, Roles
-from anygood.tally.magnitudes import all_ordinary, refuse_huge, refuse_impossible_times
+from anygood.tally.magnitudes import LARGEST, all_ordinary, refuse_huge, refuse_impossible_times
 
 TRAIN = "train"
 TEST = "test"
@@ -41,7 +41,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
     # The columns that may hold a huge value, which matters only if its row is kept.
     unusual: list[str] = []
     # NumPy reads these several times, which is free once each is in one piece.
-    batch = batch.with_columns(batch[name].rechunk() for name in (roles.actual, *roles.predicted.values()))
+    scored = (batch[name] for name in (roles.actual, *roles.predicted.values()))
+    batch = batch.with_columns(column.rechunk() for column in scored if column.n_chunks() > 1 and column.count())
 
     def exclude(bad: Array, reason: str) -> None:
         if bad.any() and (lost := int(np.count_nonzero(bad & keep))):
@@ -51,7 +52,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
     def require(column: str, noun: str, among: Array | bool = True) -> Array:
         values = batch[column].to_numpy()
         if not all_ordinary(values):
-            unusual.append(column)
+            if (np.abs(values) > LARGEST).any():
+                unusual.append(column)
             exclude(np.isnan(values) & among, f"missing {noun}")
             exclude(np.isinf(values) & among, f"infinite {noun}")
         return values

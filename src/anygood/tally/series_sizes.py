@@ -29,14 +29,18 @@ class SeriesSizes:
 
     def add(self, rows: pl.DataFrame, judged: bool) -> None:
         roles, actual = self.roles, pl.col(self.roles.actual)
-        counts = {ROWS: pl.len(), ZEROS: (actual == 0).sum(), NEGATIVES: (actual < 0).sum()}
+        counts = {ZEROS: actual == 0, NEGATIVES: actual < 0}
         terms = {JUDGED: pl.repeat(1.0, pl.len()), SUM_ACTUAL: actual, SUM_SIZE: actual.abs()}
         for name, column in roles.predicted.items():
             terms |= {SUM_PREDICTED + name: pl.col(column), SUM_SQUARED + name: (actual - pl.col(column)) ** 2}
         weight = pl.col(roles.weight) if roles.weight else 1.0
-        sums = {name: (term * weight).sum() if judged else pl.lit(0.0) for name, term in terms.items()}
+        weighted = {name: term * weight for name, term in terms.items() if judged}
+        # Polars sums plain columns much faster than expressions.
+        rows = rows.select(SERIES, *roles.group, **counts, **weighted)
         labels = (pl.col(name).first() for name in roles.group)
-        sized = rows.group_by(SERIES).agg(*labels, **counts, **sums).cast(dict.fromkeys(counts, pl.Int64))
+        sums = (pl.col(name).sum() if judged else pl.lit(0.0).alias(name) for name in terms)
+        sized = rows.group_by(SERIES).agg(*labels, pl.len().alias(ROWS), pl.col(*counts).sum(), *sums)
+        sized = sized.cast(dict.fromkeys([ROWS, *counts], pl.Int64))
         self.kept.offer(sized, sized[SERIES].to_numpy())
 
     def merge(self, other: "SeriesSizes") -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from anygood.metrics.plain import ABSOLUTE, SQUARED
 from anygood.metrics.sums import WEIGHT, N, Sums
 from anygood.metrics.terms import Term, error, size, weighted
 from anygood.roles import OWN, SERIES
+from anygood.tally.actuals import run_starts
 from anygood.tally.bottom_k import BottomK
 from anygood.tally.plan import BLOCK, Plan, distinct_terms
 from anygood.tally.screen import weights
@@ -44,6 +46,37 @@ def series_rules(plan: Plan) -> list[SimpleRule]:
     return [*([plan.current] if plan.current else []), *plan.history.rules]
 
 
+def _corrections(model: str, sizes: pl.DataFrame) -> tuple[Array, Array]:
+    """Give the factor, or else the shift, that makes each series' predictions add up to its actual values."""
+    actual, predicted, judged = (sizes[name].to_numpy() for name in (SUM_ACTUAL, SUM_PREDICTED + model, JUDGED))
+    amounts = (actual >= 0) & (predicted > 0)
+    return np.where(amounts, actual / predicted, 1.0), np.where(amounts, 0.0, (actual - predicted) / judged)
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """Neighbouring rows of one series and block. A term is summed over each run once, and the runs then both ways."""
+
+    rows: pl.DataFrame
+    blocks: int
+    # The distinct series. For each run: its first row, its length, its place among those series, and its block.
+    keys: Array
+    starts: Array
+    lengths: Array
+    series: Array
+    block: Array
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame, blocks: int) -> "Runs":
+        key, block = rows[SERIES].to_numpy(), rows[BLOCK].to_numpy()
+        starts = run_starts(key, block)
+        keys, series = np.unique(key[starts], return_inverse=True)
+        return cls(rows, blocks, keys, starts, np.diff(starts, append=len(key)), series, block[starts])
+
+    def sums(self, values: Array | None) -> Array:
+        return np.zeros(len(self.starts)) if values is None else np.add.reduceat(values, self.starts, dtype=float)
+
+
 class SeriesTally:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -53,46 +86,37 @@ class SeriesTally:
 
     def add(self, judged: pl.DataFrame) -> None:
         """The rows have their SERIES, BLOCK, scales and guesses."""
+        assert self.plan.sizes is not None
         for rows in judged.iter_slices(SLICE_ROWS):
-            keys, series = np.unique(rows[SERIES].to_numpy(), return_inverse=True)
-            columns = {SERIES: keys}
+            runs = Runs.of(rows.rechunk(), int(np.prod(self.plan.shape)))
+            sizes = pl.DataFrame({SERIES: runs.keys}).join(self.plan.sizes, SERIES, "left", maintain_order="left")
+            columns = {SERIES: runs.keys}
             for model in self.plan.roles.predicted:
                 with np.errstate(all="ignore"):
-                    sums = self._add_model(model, rows, keys, series)
+                    sums = self._add_model(model, runs, sizes)
                 columns |= {f"{OWN}{place} {model}": values for place, values in enumerate(sums)}
-            self.by_series.offer(pl.DataFrame(columns), keys)
+            self.by_series.offer(pl.DataFrame(columns), runs.keys)
 
-    def _add_model(self, model: str, rows: pl.DataFrame, keys: Array, series: Array) -> list[Array]:
+    def _add_model(self, model: str, runs: Runs, sizes: pl.DataFrame) -> list[Array]:
         """Add to the contests, and give each series' sums in the order of `sums_of`."""
-        plan, roles = self.plan, self.plan.roles
+        roles, rows = self.plan.roles, runs.rows
         predicted, weight = rows[roles.predicted[model]].to_numpy(), weights(rows, roles) if roles.weight else None
-        factor, shift = (each[series] for each in self._corrections(model, keys))
-        rows = rows.with_columns(pl.Series(UNBIASED, predicted * factor + shift))
+        factor, shift = (np.repeat(each[runs.series], runs.lengths) for each in _corrections(model, sizes))
+        rows = rows.hstack([pl.Series(UNBIASED, predicted * factor + shift)])
         pairs = Pairs.of(rows[roles.actual].to_numpy(), predicted, rows)
+        sums = {term: runs.sums(weighted(term, pairs, weight)) for term in {*self._contest_terms, *self._series_terms}}
+        self._add_contests(
+            model, {term: np.bincount(runs.block, sums[term], runs.blocks) for term in self._contest_terms}
+        )
+        counts = [runs.lengths, runs.lengths if weight is None else runs.sums(weight)]
+        return [np.bincount(runs.series, each) for each in (*counts, *(sums[term] for term in self._series_terms))]
 
-        def summed(term: Term, place: Array, places: int) -> Array:
-            values = weighted(term, pairs, weight)
-            return np.zeros(places) if values is None else np.bincount(place, values, places)
-
-        block, blocks = rows[BLOCK].to_numpy().astype(np.intp), int(np.prod(plan.shape))
-        self._add_contests(model, {term: summed(term, block, blocks) for term in self._contest_terms})
-        counts = [np.bincount(series).astype(float), np.bincount(series, weight).astype(float)]
-        return counts + [summed(term, series, len(keys)) for term in self._series_terms]
-
-    def _corrections(self, model: str, keys: Array) -> tuple[Array, Array]:
-        """Give the factor, or else the shift, that makes each series' predictions add up to its actual values."""
-        assert self.plan.sizes is not None
-        sizes = pl.DataFrame({SERIES: keys}).join(self.plan.sizes, on=SERIES, how="left", maintain_order="left")
-        actual, predicted, judged = (sizes[name].to_numpy() for name in (SUM_ACTUAL, SUM_PREDICTED + model, JUDGED))
-        amounts = (actual >= 0) & (predicted > 0)
-        return np.where(amounts, actual / predicted, 1.0), np.where(amounts, 0.0, (actual - predicted) / judged)
-
-    @property
+    @cached_property
     def _contest_terms(self) -> tuple[Term, ...]:
         rules = self.plan.history.rules if self.plan.history else ()
         return distinct_terms(term for rule in rules for term in vars(rule.contest(self.plan.loss)).values())
 
-    @property
+    @cached_property
     def _series_terms(self) -> tuple[Term, ...]:
         plan, metrics = self.plan, self.plan.metrics
         loss = plan.objective.unscaled

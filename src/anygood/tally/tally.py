@@ -1,4 +1,4 @@
-"""The one pass over all rows. A tally stays small however many it has seen, and two tallies add."""
+"""The sums over all rows. A tally stays small however many it has seen, and two tallies add."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -12,23 +12,21 @@ from anygood.arrays import Array
 from anygood.metrics.pairs import Pairs, centre_of
 from anygood.metrics.sums import WEIGHT, N, Sums
 from anygood.metrics.terms import weighted
-from anygood.roles import LAST_FOLD, OWN, ROW
-from anygood.tally.bottom_k import BottomK, fingerprint, scramble
-from anygood.tally.first_pass import ERROR, PAST, SAMPLE_ROWS, with_series
+from anygood.tally.first_pass import PAST
+from anygood.tally.narrow import with_series
 from anygood.tally.plan import BLOCK, Plan
 from anygood.tally.screen import TEST, TRAIN, Counts, screen, weights
 from anygood.tally.segments import SegmentSums
+from anygood.tally.selections import Selections
 from anygood.tally.series_tally import SeriesTally
 from anygood.tally.totals import ActualTotals
 
-# The columns of `twins` and `groups`: the side of the split, and how many rows are alike on that side.
-IN_TEST = OWN + "in test"
-COUNT = OWN + "count"
-
 
 class Tally:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, selections: Selections | None = None) -> None:
+        """It fills the `selections` that it is given. Those of a first pass are put here afterwards."""
         self.plan = plan
+        self.selecting, self.selections = selections is not None, selections or Selections(plan.roles)
         self.counts = Counts()
         self.rows: Counter[str] = Counter()
         self.trained = ActualTotals()
@@ -37,11 +35,6 @@ class Tally:
         self.largest_miss: dict[tuple[str, str], float] = {}
         # By model and column.
         self.segments: dict[tuple[str, str], SegmentSums] = {}
-        self.samples = {part: BottomK(SAMPLE_ROWS) for part in (TRAIN, TEST)}
-        self.worst = {model: BottomK(plan.worst) for model in plan.roles.predicted}
-        # Chosen by hash, so that the copies of a case, and the rows of a group, are kept or dropped together.
-        self.twins = BottomK(SAMPLE_ROWS, [IN_TEST])
-        self.groups = BottomK(SAMPLE_ROWS, [IN_TEST])
         # The first and the last time of the judged rows.
         self.period: list[Any] = []
         self.totals = {level.name: level.empty() for level in plan.levels}
@@ -49,37 +42,36 @@ class Tally:
         self.series = SeriesTally(plan)
 
     def add(self, batch: pl.DataFrame) -> None:
-        plan, roles = self.plan, self.plan.roles
+        roles = self.plan.roles
         for part, rows in self._parts(with_series(batch, roles)).items():
-            scrambled = scramble(rows[ROW].to_numpy())
-            rows = plan.with_scales(rows) if part == TEST else rows
-            rows = rows.with_columns(pl.Series(BLOCK, plan.blocks(rows, part, scrambled)))
             self.rows[part] += rows.height
-            self.samples[part].offer(rows, scrambled)
+            if self.selecting:
+                self.selections.add(part, rows)
             if part == TRAIN:
                 self.trained += ActualTotals.of(rows, roles)
-            else:
-                self._add_judged(rows)
-            if roles.split:
-                self._add_overlap(rows, part == TEST)
-            for model, column in roles.predicted.items():
-                with np.errstate(all="ignore"):
-                    if part == TEST:
-                        self.worst[model].offer(rows, -self._add_model(model, part, rows))
-                    elif rows[column].count() and (predicted := rows.filter(pl.col(column).is_finite())).height:
-                        self._add_model(model, part, plan.with_scales(predicted))
+            with np.errstate(all="ignore"):
+                (self._add_judged if part == TEST else self._add_trained)(rows)
 
     def _parts(self, batch: pl.DataFrame) -> dict[str, pl.DataFrame]:
-        """In a backtest, the history from the first cutoff on is no training data: each cutoff knew only part of it."""
-        parts, history = screen(batch, self.plan.roles, self.counts), self.plan.history
-        if TRAIN in parts and history and history.scales is not None and self.plan.roles.backtest:
-            later = history.after_first_cutoff(parts[TRAIN])
-            self.rows[PAST] += int(later.sum())
-            parts[TRAIN] = parts[TRAIN].filter(~later)
+        parts = screen(batch, self.plan.roles, self.counts)
+        if TRAIN in parts:
+            known = self.plan.trained_on(parts[TRAIN])
+            self.rows[PAST] += parts[TRAIN].height - known.height
+            parts[TRAIN] = known
         return {part: rows for part, rows in parts.items() if rows.height}
+
+    def _add_trained(self, rows: pl.DataFrame) -> None:
+        models = {model: column for model, column in self.plan.roles.predicted.items() if rows[column].count()}
+        rows = self.plan.placed(rows, TRAIN) if models else rows
+        for model, column in models.items():
+            if (predicted := rows.filter(pl.col(column).is_finite())).height:
+                self._add_model(model, TRAIN, predicted)
 
     def _add_judged(self, rows: pl.DataFrame) -> None:
         plan, roles = self.plan, self.plan.roles
+        rows = plan.placed(rows, TEST)
+        for model in roles.predicted:
+            self._add_model(model, TEST, rows)
         for level in plan.levels:
             level.add(self.totals[level.name], rows, roles)
         if history := plan.history:
@@ -87,8 +79,8 @@ class Tally:
             if history.complete or not history.exact:
                 self.series.add(history.with_guesses(rows))
 
-    def _add_model(self, model: str, part: str, rows: pl.DataFrame) -> Array:
-        """Add one model's terms to their blocks and segments, and give its misses."""
+    def _add_model(self, model: str, part: str, rows: pl.DataFrame) -> None:
+        """Add one model's terms to their blocks and segments."""
         plan, roles = self.plan, self.plan.roles
         actual, block = rows[roles.actual].to_numpy(), rows[BLOCK].to_numpy()
         weight = weights(rows, roles) if roles.weight else None
@@ -111,19 +103,6 @@ class Tally:
             by_row |= {N: np.ones(rows.height), WEIGHT: weights(rows, roles)}
             for segmenter in plan.segmenters:
                 self._add_segments((model, segmenter.name), segmenter.sums(rows, by_row))
-        return pairs.miss
-
-    def _add_overlap(self, rows: pl.DataFrame, test: bool) -> None:
-        roles, folded = self.plan.roles, LAST_FOLD in rows.columns
-        if folded and not test:
-            return
-        counts = pl.DataFrame({IN_TEST: rows[LAST_FOLD] if folded else test, COUNT: np.ones(rows.height, np.int64)})
-        if roles.group and not roles.time:
-            self.groups.offer(counts, fingerprint(rows, roles.group))
-        if self.plan.twin_columns:
-            actual = pl.col(roles.actual)
-            squared = rows.select(**{ERROR + name: (actual - pl.col(p)) ** 2 for name, p in roles.predicted.items()})
-            self.twins.offer(counts.hstack(squared), fingerprint(rows, [*self.plan.twin_columns, roles.actual]))
 
     def _add_sums(self, key: tuple[str, str], sums: Sums, largest_miss: float) -> None:
         self.largest_miss[key] = max(largest_miss, self.largest_miss.get(key, 0.0))
@@ -147,8 +126,7 @@ class Tally:
             self._add_sums(key, sums, other.largest_miss[key])
         for key, segments in other.segments.items():
             self._add_segments(key, segments)
-        for mine, theirs in zip(self._selections(), other._selections(), strict=True):
-            mine.merge(theirs)
-
-    def _selections(self) -> list[BottomK]:
-        return [*self.samples.values(), *self.worst.values(), *self.totals.values(), self.twins, self.groups]
+        for name, totals in self.totals.items():
+            totals.merge(other.totals[name])
+        if self.selecting:
+            self.selections.merge(other.selections)

@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
-from anygood.roles import ROW
-from anygood.tally.bottom_k import scramble
-from anygood.tally.first_pass import as_cells, parts_of
+from anygood.roles import SPLIT, Roles
+from anygood.tally.bottom_k import KEY
+from anygood.tally.first_pass import ACTUAL, WEIGHT, as_cells, parts_of
 from anygood.tally.history import History, history_from
-from anygood.tally.plan import BLOCK, Plan
-from anygood.tally.screen import TEST
+from anygood.tally.plan import Plan
+from anygood.tally.screen import TEST, TRAIN
 from anygood.tally.series_tally import SeriesTally
 
 
@@ -25,12 +26,14 @@ class WholeSeries:
     def add(self, batch: pl.DataFrame) -> None:
         plan, roles = self.plan, self.plan.roles
         assert plan.history is not None
-        if TEST not in (parts := parts_of(batch, roles)):
+        # Training rows seldom have predictions, and are quicker to screen apart.
+        trained = pl.col(SPLIT).eq_missing(TRAIN) if roles.split else pl.lit(False)
+        sides = (rows for rows in (batch.filter(trained), batch.filter(~trained)) if rows.height)
+        if TEST not in (parts := {part: rows for side in sides for part, rows in parts_of(side, roles).items()}):
             return
-        history = history_from(plan.history.timing, {part: as_cells(rows, roles, part) for part, rows in parts.items()})
+        history = history_from(plan.history.timing, {part: _cells(rows, roles, part) for part, rows in parts.items()})
         undated = parts[TEST].filter(pl.any_horizontal(pl.col(roles.when).is_null()))
-        rows = replace(plan, history=history).with_scales(pl.concat([history.cells, undated], how="diagonal"))
-        self.tally.add(rows.with_columns(pl.Series(BLOCK, plan.blocks(rows, TEST, scramble(rows[ROW].to_numpy())))))
+        self.tally.add(replace(plan, history=history).placed(pl.concat([history.cells, undated], how="diagonal"), TEST))
         self.scales += [] if history.scales is None else [history.scales]
         self.with_training += history.with_training
         self.before_training += history.before_training
@@ -51,3 +54,10 @@ class WholeSeries:
             before_training=self.before_training,
             exact=True,
         )
+
+
+def _cells(rows: pl.DataFrame, roles: Roles, part: str) -> pl.DataFrame:
+    """Give them nearly in order of their series, by a radix sort on 16 bits of the keys. Every later step gains."""
+    cells = as_cells(rows, roles, part)
+    cells = cells if part == TEST else cells.select(KEY, *roles.time, WEIGHT, ACTUAL)
+    return cells.rechunk()[np.argsort((cells[KEY].to_numpy() >> np.uint64(48)).astype(np.uint16), kind="stable")]

@@ -80,7 +80,7 @@ def test_a_short_line_is_pointed_out(read):
         ("y,p\n", "no rows"),
         ("\n\n", "empty"),
         pytest.param("y,p\n1," + "x" * 2_000_000 + "\n", "1,000,000 characters", id="long cell"),
-        pytest.param(",".join("x" * 20_001) + "\n", "limit is 5,000", id="wide"),
+        pytest.param(",".join("x" * 20_001) + "\n", "limit is 20,000", id="wide"),
     ],
 )
 def test_broken_tables_are_refused(read, text, message):

@@ -41,6 +41,9 @@ class Arena:
     @cached_property
     def columns(self) -> list[Column]:
         """Of the judged rows."""
+        if self.test is self.space.sample:
+            held_out = self.test.roles.held_out
+            return [column for column in self.space.columns if column.name not in held_out]
         return self._usable(self.test.rows)
 
     @cached_property

@@ -5,6 +5,7 @@ others. The rivals are a line and boosted trees, which learn the target from the
 or few, they also learn the model's errors from the other folds.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,6 +31,8 @@ RIVAL_WEIGHT = (0, 1)
 CORRECTION_WEIGHT = (0, 2)
 # The predictions may be shrunk to their mean, or stretched without end.
 STRETCH = (-1, np.inf)
+# Each fold's trees grow on one thread, so running folds side by side changes no number.
+FOLDS_AT_ONCE = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,16 +108,20 @@ class Challenger:
         """Predict each row's error from the other folds: by a line, and by trees from what that leaves."""
         trial, weight = self._trial, self._trial.fitting_weight
         error, terms, inputs = trial.pairs.error, linear_terms(self._error_inputs), TreeInputs.of(self._error_inputs)
+        has_trees = can_grow_trees(len(error))
 
         def predict(fold: FoldMasks) -> Array:
             line = Ridge.fit(terms[:, fold.learn], error[fold.learn], weight[fold.learn])
             fitted = line.predict(terms)
             by_line: Array = fitted[fold.score] - line.mean
-            if not can_grow_trees(len(error)):
+            if not has_trees:
                 return by_line
             return by_line + inputs.learn_errors(error - fitted, weight, fold.learn, fold.score)
 
-        return trial.held_out(predict)
+        if not has_trees:
+            return trial.held_out(predict)
+        with ThreadPoolExecutor(FOLDS_AT_ONCE) as threads:
+            return trial.held_out(np.errstate(all="ignore")(predict), threads.map)
 
 
 def _share_between(column: Column, error: Array) -> float:

@@ -1,6 +1,6 @@
 """Scores a change to a model's predictions on rows that it was not fitted to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from anygood.arrays import Array
 from anygood.diagnosis.contest.ridge import Ridge, bounded_slopes
+from anygood.hashing import fingerprint, scramble
 from anygood.measures.baselines import saving
 from anygood.measures.sample import Sample
 from anygood.metrics.loss import Loss
@@ -15,7 +16,6 @@ from anygood.metrics.pairs import Pairs
 from anygood.metrics.plain import SQUARED
 from anygood.result import Estimate
 from anygood.roles import ROW
-from anygood.tally.bottom_k import fingerprint, scramble
 
 FOLDS = 5
 # Another loss may go up to this many times as far as least squares would.
@@ -74,11 +74,11 @@ class Holdout:
     def folds(self) -> list[FoldMasks]:
         return folds_of(self.sample)
 
-    def held_out(self, change_for: Callable[[FoldMasks], Array]) -> Array:
-        """Put together each fold's change to its scored rows."""
+    def held_out(self, change_for: Callable[[FoldMasks], Array], each: Callable[..., Iterable[Array]] = map) -> Array:
+        """Put together each fold's change to its scored rows. `each` may run the folds side by side."""
         change = np.zeros(len(self.pairs.error))
-        for fold in self.folds:
-            change[fold.score] = change_for(fold)
+        for fold, own in zip(self.folds, each(change_for, self.folds), strict=True):
+            change[fold.score] = own
         return change
 
     def regression(self, terms: Array) -> Array:

@@ -5,10 +5,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from anygood.arrays import Array
-from anygood.diagnosis.patterns.columns import Column
+from anygood.diagnosis.patterns.columns import Column, as_floats
 from anygood.startup import without
 
 SETTINGS = {
@@ -53,7 +52,7 @@ class TreeInputs:
 
     @classmethod
     def of(cls, columns: list[Column]) -> "TreeInputs":
-        lines = [c.codes if c.values is None else c.series.to_physical().cast(pl.Float64).to_numpy() for c in columns]
+        lines = [c.codes if c.values is None else as_floats(c.series) for c in columns]
         categories = [place for place, column in enumerate(columns) if column.values is None]
         return cls(np.array(lines, float).T, categories)
 

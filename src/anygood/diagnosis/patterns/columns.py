@@ -1,7 +1,7 @@
 """Columns in the form that searches need: a few bins each, and standardised values."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,26 +64,17 @@ class Column:
     @cached_property
     def slices(self) -> Array:
         """The sets of bins that make a slice worth naming, one to a line: a level, a range, or the blanks."""
-        each_bin = np.eye(self.bins)
-        if self.values is None:
-            return each_bin[:-1]
-        return np.vstack([self._ranges(np.arange(self.bins)), each_bin[-1]])
+        return np.eye(self.bins)[:-1] if self.values is None else _ranges_and_blanks(self.bins)
 
     @cached_property
     def broad_slices(self) -> Array:
         """Fewer and larger ones, to cross with another column's."""
         if self.values is None or self.bins <= MAX_CROSSED_BINS:
             return self.slices[:MAX_CROSSED_LEVELS]
-        rows_below = np.r_[0, np.cumsum(self.counts[:-1])]
+        rows_below = self.counts.cumsum() - self.counts
         wanted = rows_below[-1] * np.array(CROSSED_QUANTILES)
         nearest_cuts = np.abs(rows_below - wanted[:, None]).argmin(axis=1)
-        return self._ranges(np.unique(nearest_cuts))
-
-    def _ranges(self, cuts: Array) -> Array:
-        """The bins from each cut up to each later one. The range of all numbers is left empty."""
-        start, end = (cuts[side][:, None] for side in np.triu_indices(len(cuts), 1))
-        bins = np.arange(self.bins)
-        return ((start <= bins) & (bins < end) & (end - start < self.bins - 1)).astype(float)
+        return _ranges(self.bins, tuple(sorted(set(nearest_cuts.tolist()))))
 
     def describe(self, chosen: Array) -> tuple[str, dict[str, Any]]:
         """Name a slice, in words and as data."""
@@ -97,6 +88,24 @@ class Column:
 
     def _describe_values(self, values: list[Any]) -> tuple[str, dict[str, Any]]:
         return f"{self.name} is {listing(map(cell, values), last='or')}", {"column": self.name, "values": values}
+
+
+@lru_cache
+def _ranges(bins: int, cuts: tuple[int, ...]) -> Array:
+    """The bins from each cut up to each later one. The range of all numbers is left empty."""
+    start, end = (np.array(cuts)[side][:, None] for side in np.triu_indices(len(cuts), 1))
+    places = np.arange(bins)
+    return np.asarray((start <= places) & (places < end) & (end - start < bins - 1), float)
+
+
+@cache
+def _ranges_and_blanks(bins: int) -> Array:
+    return np.vstack([_ranges(bins, tuple(range(bins))), np.eye(bins)[-1]])
+
+
+def as_floats(series: pl.Series) -> Array:
+    """Give numbers, or the counts that dates are stored as."""
+    return (series if series.dtype.is_numeric() else series.to_physical()).cast(pl.Float64).to_numpy()
 
 
 def _category_column(series: pl.Series) -> Column | None:
@@ -116,7 +125,7 @@ def _category_column(series: pl.Series) -> Column | None:
 
 
 def _number_column(series: pl.Series) -> Column | None:
-    values = series.to_physical().cast(pl.Float64).to_numpy()
+    values = as_floats(series)
     known = np.isfinite(values)
     complete = bool(known.all())
     finite = values if complete else values[known]

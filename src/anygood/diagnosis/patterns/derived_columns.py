@@ -51,9 +51,10 @@ MAX_ROUNDING_SHARE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Ordering:
+class Orderings:
+    """A line for each of some quantities: its values, and the rows from the lowest value to the highest."""
+
     values: Array
-    # The rows, from the lowest value to the highest.
     order: Array
 
 
@@ -65,8 +66,8 @@ def made_from_answer(columns: list[Column], actual: Array, predictions: list[Arr
     of_predictions = _orderings(predictions)
     error = actual - predictions[0]
 
-    def follows(column: Column, orderings: list[Ordering]) -> bool:
-        return any(_in_step(column.codes[checked], ordering, error) for ordering in orderings)
+    def follows(column: Column, orderings: Orderings) -> bool:
+        return _in_step(column.codes[checked], orderings, error)
 
     return [column for column in columns if follows(column, of_answers) and not follows(column, of_predictions)]
 
@@ -81,44 +82,48 @@ def _answers(actual: Array, predictions: list[Array]) -> list[Array]:
     return [actual, *signed, *map(np.abs, signed)]
 
 
-def _orderings(series: list[Array]) -> list[Ordering]:
+def _orderings(series: list[Array]) -> Orderings:
     # Ties are put in random order, or a file sorted by some column would seem to be in step with it.
     shuffle = np.random.default_rng(0).permutation(len(series[0]))
-    return [Ordering(values, shuffle[np.argsort(values[shuffle], kind="stable")]) for values in series]
+    values = np.array(series)
+    return Orderings(values, shuffle[np.argsort(values[:, shuffle], kind="stable")])
 
 
-def _in_step(codes: Array, ordering: Ordering, error: Array) -> bool:
-    ordered, counts = codes[ordering.order].astype(np.int8), np.bincount(codes)
-    changes = np.flatnonzero(ordered[1:] != ordered[:-1])
+def _in_step(codes: Array, orderings: Orderings, error: Array) -> bool:
+    ordered, counts = codes[orderings.order].astype(np.int8), np.bincount(codes)
+    steps = ordered[:, 1:] - ordered[:, :-1]
+    ups, downs = (steps > 0).sum(axis=1), (steps < 0).sum(axis=1)
     changes_by_chance = len(codes) - counts @ counts / len(codes)
     bins = np.count_nonzero(counts)
     if bins >= MIN_BINS_FOR_ORDER:
-        steps = np.diff(ordered)[changes]
-        steps_back = min((steps > 0).sum(), (steps < 0).sum())
-        in_order = steps_back <= changes_by_chance / CHANGES_PER_STEP_BACK
+        in_order = np.minimum(ups, downs).min() <= changes_by_chance / CHANGES_PER_STEP_BACK
         return bool(in_order and changes_by_chance >= MIN_CHANGES_BY_CHANCE)
-    one_run_each = len(changes) < bins
-    if not one_run_each or changes_by_chance < MIN_CHANGES_PER_BIN * bins:
+    if changes_by_chance < MIN_CHANGES_PER_BIN * bins:
         return False
-    # A segment that is far off also parts the errors cleanly, so these two signs must tell it from a flag.
-    if ordering.values.min() >= 0 and _has_both_signs(error[codes == ordered[-1]]):
+    one_run_each = np.flatnonzero(ups + downs < bins)
+    return any(_is_flag(codes, orderings.values[line], orderings.order[line], error) for line in one_run_each)
+
+
+def _is_flag(codes: Array, values: Array, order: Array, error: Array) -> bool:
+    """A segment that is far off also parts the errors cleanly, so one of two signs must tell it from a flag."""
+    if values.min() >= 0 and _has_both_signs(error[codes == codes[order[-1]]]):
         return True
-    return _cuts_without_gap(codes, ordering, changes)
+    return _cuts_without_gap(codes, values, order)
 
 
 def _has_both_signs(errors: Array) -> bool:
     return bool(min((errors > 0).mean(), (errors < 0).mean()) > MIN_SHARE_OF_EACH_SIGN)
 
 
-def _cuts_without_gap(codes: Array, ordering: Ordering, changes: Array) -> bool:
+def _cuts_without_gap(codes: Array, values: Array, order: Array) -> bool:
     """A flag cuts through the thick of the values, while a segment leaves a gap wider than the scatter within bins."""
-    ranked = ordering.values[ordering.order]
+    ranked, changes = values[order], np.flatnonzero(np.diff(codes[order]))
     above = (changes + 1 + GAP_NEIGHBOURS).clip(max=len(codes) - 1)
     below = (changes - GAP_NEIGHBOURS).clip(0)
     gaps = ranked[above] - ranked[below]
     with np.errstate(all="ignore"):
-        bin_means = np.bincount(codes, ordering.values) / np.bincount(codes)
-        scatter = (ordering.values - bin_means[codes]).std()
+        bin_means = np.bincount(codes, values) / np.bincount(codes)
+        scatter = (values - bin_means[codes]).std()
     return bool(np.median(gaps) < scatter)
 
 

@@ -1,5 +1,6 @@
 """Patterns in several columns at once: the product of two, and a weighted sum of all."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from anygood.diagnosis.patterns.columns import Column
 COLUMN_SCANS = 3
 # Scanning all products costs rows × terms². Past this, it skips rows.
 MAX_PRODUCT_WORK = 4e8
+# It also holds a number for each pair, so only this many terms are paired.
+MAX_TERMS = 1_500
 # A product with less variance is a constant, and must not be divided by.
 MIN_PRODUCT_VARIANCE = 1e-6
 # With fewer rows than this for each term, a mix of all columns fits any errors.
@@ -30,16 +33,25 @@ class Design:
     terms: Array
     owners: list[Column]
     weight: Array
+    # How many terms these were chosen from, if they were.
+    chosen_from: int = 0
 
     def candidates(self, weighted_error: Array) -> list[Candidate]:
         if len(self.terms) < 2:
             return []
         part = weighted_error[:: self._stride]
         part = ((part - part.mean()) * len(weighted_error) / len(part)).astype(np.float32)
+        if len(self.terms) > MAX_TERMS:
+            return self._leading(weighted_error).candidates(weighted_error)[:1]
         found = [self._best_product(part)]
         if len(self.terms) * MIN_ROWS_PER_MIXED_TERM <= len(weighted_error):
             found.append(self._mix(part))
         return found
+
+    def _leading(self, weighted_error: Array) -> "Design":
+        """Keep the terms that explain most alone. The tests still allow for the pairs of all."""
+        chosen = np.sort(np.argsort(-np.abs(self.terms @ weighted_error))[:MAX_TERMS])
+        return Design(self.terms[chosen], [self.owners[place] for place in chosen], self.weight, len(self.terms))
 
     def _best_product(self, weighted_error: Array) -> Candidate:
         """A single term explains its squared covariance with the errors, over its own variance."""
@@ -48,7 +60,7 @@ class Design:
         owner = np.array([id(column) for column in self.owners])
         gains[owner[:, None] == owner] = 0
         first, second = sorted(np.unravel_index(gains.argmax(), gains.shape))
-        pairs = len(self.terms) * (len(self.terms) - 1) / 2
+        pairs = math.comb(self.chosen_from or len(self.terms), 2)
         return Candidate(
             kind=PatternKind.COLUMNS,
             form=PatternForm.PRODUCT,

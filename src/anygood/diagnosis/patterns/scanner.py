@@ -69,8 +69,14 @@ class Scanner:
         return [fit.candidate(PatternKind.PREDICTION, searches=1)] if fit else []
 
     def along_columns(self, sums: dict[Column, Array], penalty: float) -> list[Candidate]:
-        fits = (self._fit_along(column, sums[column], penalty) for column in self._ungrouped)
-        leading = sorted(filter(None, fits), key=lambda fit: -fit.gain)[:CURVES_FITTED]
+        """No curve explains more than the means of its column's bins do, so most columns need no fit."""
+        most = {column: sums[column] ** 2 @ self._inverse_masses[column] for column in self._ungrouped}
+        leading: list[ColumnFit] = []
+        for column in sorted(most, key=lambda column: -most[column]):
+            if len(leading) == CURVES_FITTED and most[column] < leading[-1].gain:
+                break
+            if fit := self._fit_along(column, sums[column], penalty):
+                leading = sorted([*leading, fit], key=lambda fit: -fit.gain)[:CURVES_FITTED]
         return [fit.candidate(PatternKind.COLUMNS, searches=COLUMN_SCANS * len(self.columns)) for fit in leading]
 
     def across_columns(self, weighted_error: Array) -> list[Candidate]:
@@ -86,6 +92,10 @@ class Scanner:
             centres = self.sums(column, self.weight * column.values)[filled] / mass[filled]
             self._curves[column] = binned_curves(centres, mass[filled], len(self.weight))
         return best_curve(column, self._curves[column], sums[filled], penalty)
+
+    @cached_property
+    def _inverse_masses(self) -> dict[Column, Array]:
+        return {column: 1 / np.where(self.mass(column) > 0, self.mass(column), np.inf) for column in self._ungrouped}
 
     @cached_property
     def _equal_weights(self) -> bool:

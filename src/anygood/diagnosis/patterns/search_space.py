@@ -11,9 +11,9 @@ from anygood.diagnosis.patterns.columns import Column, calendar
 from anygood.diagnosis.patterns.derived_columns import made_from_answer, reproducing
 from anygood.diagnosis.patterns.scanner import Scanner
 from anygood.diagnosis.patterns.significance import Significance
+from anygood.hashing import fingerprint
 from anygood.measures.sample import Sample
 from anygood.roles import OWN, Roles
-from anygood.tally.bottom_k import fingerprint
 
 
 @dataclass(frozen=True, eq=False)

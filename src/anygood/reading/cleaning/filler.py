@@ -1,5 +1,7 @@
 """Rows that hold no case: empty ones, repeated headers, and notes or a second table below the first."""
 
+import re
+
 import polars as pl
 
 from anygood.errors import InputError
@@ -15,15 +17,21 @@ _NOTE = r"^(```|[-=_*#]{3}|\x1a|\(\d+ rows?\b|\D.* \S|\d+ rows? )"
 _SCORE = r"(?i)^(r?mse|mae|mad|[sw]?mape|wape|sse|bias|r ?(2|²|\^2|-?squared))\W*$"
 
 
+def says_score(label: str) -> bool:
+    return re.search(_SCORE, label) is not None
+
+
 def without_filler(raw: pl.DataFrame, place: Place) -> pl.DataFrame:
     """Leave out empty rows, and headers repeated where files were joined."""
     names = [name for name in raw.columns if name != ROW]
     if any(raw[name].dtype != pl.String and not raw[name].has_nulls() for name in names):
         return raw
+    header, last = [name.lower() for name in names], plain(raw[names[-1]])
+    if not last.has_nulls() and not last.cast(pl.String).str.to_lowercase().is_in(header).any():
+        return raw
     cells = pl.DataFrame([plain(raw[name]) for name in names])
     filler = cells.select(pl.all_horizontal(pl.all().is_null())).to_series()
     if all(kind == pl.String for kind in cells.dtypes):
-        header = [name.lower() for name in names]
         for row in cells[names[-1]].str.to_lowercase().is_in(header).arg_true():
             found = [(cell or name).lower() for cell, name in zip(cells.row(row), header, strict=True)]
             if found == header:

@@ -4,6 +4,7 @@ A label such as Total only nominates a row. It is left out if its numbers match 
 chance allows, and so do most rows with that label. Otherwise the label is a category, as Average is beside Good.
 """
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,10 @@ _MOST_TRIES = 20
 _FEWEST_DWARFED_ROWS = 5
 # A blank is a missing label only if the rows just above it have one.
 _LABEL_ROWS = 3
+
+
+def says_total(label: str) -> bool:
+    return re.search(_TOTAL, label) is not None
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from typing import Any
 
 import polars as pl
 
@@ -50,10 +51,11 @@ def columnar_table(scan: pl.LazyFrame, name: str, file: WatchedFile | None = Non
     )
 
 
-def _column(position: int, dtype: pl.DataType) -> pl.Expr:
+def _column(position: int, dtype: Any) -> pl.Expr:
     """Select a column, with pandas' periods as their first days."""
     column = pl.nth(position)
-    if isinstance(dtype, pl.BaseExtension) and dtype.ext_name() == "pandas.period":
+    # Polars has extension types from 1.36 on. Before that a period stays a count, which is in the same order.
+    if isinstance(dtype, getattr(pl, "BaseExtension", ())) and dtype.ext_name() == "pandas.period":
         frequency = json.loads(dtype.ext_metadata() or "{}").get("freq")
         if frequency in _PERIODS:
             start, unit = _PERIODS[frequency]

@@ -1,16 +1,18 @@
 """CSV and its relatives."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import polars as pl
 
+from anygood.arrays import Array
 from anygood.errors import InputError
 from anygood.reading.cells import DecimalMark
 from anygood.reading.formats.dialect import Dialect, dialect_of, with_its_escape
 from anygood.reading.formats.layout import FIRST_ROWS, find_layout
 from anygood.reading.formats.parsing import CsvParser, cells_of
 from anygood.reading.formats.quoting import UnquotedRows, unquote
+from anygood.reading.formats.strict_rows import strict_rows
 from anygood.reading.formats.text import LineLimit, TextBlocks
 from anygood.reading.raw import EmptyFile, ParserHints, Place, RawBlock, RawTable, ahead, check_width
 
@@ -19,9 +21,45 @@ CSV_LINE = LineLimit(characters=16 * 2**20, way_out="Each case should be one lin
 _FIRST_LINES = 10 * FIRST_ROWS
 # Fewer rows could start with 1 and 2 by chance.
 _FEWEST_NUMBERED_ROWS = 3
+_ROW_NAMES = "row_names"
 
 
-def delimited_table(text: TextBlocks, first: bytes, name: str) -> RawTable | EmptyFile:
+@dataclass(frozen=True)
+class CsvStart:
+    """How to parse a file's rows, the line that they start on, and the rows of a spreadsheet above that."""
+
+    parser: CsvParser
+    first_line: int
+    rows_above: int
+    notes: tuple[str, ...]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the first line names every column and says all that there is to know."""
+        named = len(self.parser.columns) == self.parser.width and _ROW_NAMES not in self.parser.columns.values()
+        return self.first_line == 2 and named and not self.notes
+
+
+def delimited_table(text: TextBlocks, first: bytes, name: str, known: dict[bytes, CsvStart]) -> RawTable | EmptyFile:
+    """`known` remembers plain files by their first line, so that the other parts of a table are not examined again."""
+    header, _, body = first.partition(b"\n")
+    start = known[header] if header in known and body.strip() else _start_of(first, name)
+    if start is None:
+        return EmptyFile(f"There are no rows in {name}.")
+    if start.is_plain:
+        known[header] = start
+    parser, first_line, above = replace(start.parser, name=name), start.first_line, start.rows_above
+    return RawTable(
+        name=name,
+        names=list(parser.columns.values()),
+        blocks=lambda names, hints: _counted(_blocks(text, parser, first_line, names, hints), above + 1),
+        notes=start.notes,
+        decimal=_usual_decimal(parser.dialect),
+        sheet=True,
+    )
+
+
+def _start_of(first: bytes, name: str) -> CsvStart | None:
     first_lines = first.split(b"\n", _FIRST_LINES)[:_FIRST_LINES]
     top = b"\n".join(first_lines)
     dialect = dialect_of(top)
@@ -29,21 +67,14 @@ def delimited_table(text: TextBlocks, first: bytes, name: str) -> RawTable | Emp
     rows = _as_lists(found, name)
     layout = find_layout(rows)
     if layout.start >= len(rows) or not layout.columns:
-        return EmptyFile(f"There are no rows in {name}.")
+        return None
     first_line = found.lines[layout.start]
     columns, body = layout.columns, [row for row in rows[layout.start :] if any(row)]
     if _has_row_names(body, max(columns) + 1, quoted=first_lines[first_line - 1].startswith(dialect.quote.encode())):
-        columns = {0: "row_names"} | {position + 1: column for position, column in columns.items()}
+        columns = {0: _ROW_NAMES} | {position + 1: column for position, column in columns.items()}
     width = max(max(columns) + 1, min(map(len, body), default=0))
     parser = CsvParser(name=name, dialect=dialect, columns=columns, width=width)
-    return RawTable(
-        name=name,
-        names=list(columns.values()),
-        blocks=lambda names, hints: _counted(_blocks(text, parser, first_line, names, hints), layout.start + 1),
-        notes=layout.notes,
-        decimal=_usual_decimal(dialect),
-        sheet=True,
-    )
+    return CsvStart(parser, first_line, layout.start, layout.notes)
 
 
 def _blocks(
@@ -59,10 +90,17 @@ def _blocks(
         block, waiting = waiting + block, b""
         # The first quote within a cell may come at any point.
         parser = replace(parser, dialect=with_its_escape(parser.dialect, block))
-        if (frame := parser.regular(block, names, hints)) is not None:
-            yield RawBlock(frame, _on_lines(range(line, line + frame.height)))
-            line += frame.height
-            continue
+        if parser.dialect.quote.encode() not in block:
+            if (frame := parser.regular(block, names, hints)) is not None:
+                yield RawBlock(frame, _on_lines(range(line, line + frame.height)))
+                line += frame.height
+                continue
+        elif rows := strict_rows(block, parser.dialect, parser.width):
+            frame = parser.regular(block[: rows.size], names, hints)
+            if frame is not None and frame.height == len(rows.lines):
+                yield RawBlock(frame, _on_lines(line + rows.lines))
+                line, waiting = line + rows.height, block[rows.size :]
+                continue
         found = unquote(block, parser.dialect, line, parser.name)
         if found.unclosed:
             waiting = block.split(b"\n", found.lines[-1] - line)[-1]
@@ -82,7 +120,7 @@ def _counted(blocks: Iterator[RawBlock], line: int) -> Iterator[RawBlock]:
         line += block.frame.height
 
 
-def _on_lines(starts: range | pl.Series) -> Place:
+def _on_lines(starts: range | pl.Series | Array) -> Place:
     return lambda row, _: f"line {starts[row]:,}"
 
 

@@ -18,7 +18,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.reading.formats.columnar import columnar_table
-from anygood.reading.formats.delimited import CSV_LINE, delimited_table
+from anygood.reading.formats.delimited import CSV_LINE, CsvStart, delimited_table
 from anygood.reading.formats.parts import FilePart, joined, keys_of
 from anygood.reading.formats.paths import LONGEST_NAME, FoundFiles, find_files
 from anygood.reading.formats.records import JSON_LINE, is_json, json_table
@@ -58,7 +58,7 @@ def file_table(data: Any, sheets: Sheets, encoding: str | None) -> RawTable:
         if len(paths) > 1 or keys_of(paths[0].relative_to(found.root)):
             table = _from_parts(found, Path(given[0]).name or given[0], sheets, encoding)
         elif paths[0].is_file():
-            table = _with_rows(_open(paths[0], paths[0].name, sheets, encoding))
+            table = _with_rows(_open(paths[0], paths[0].name, sheets, encoding, {}))
         else:
             with paths[0].open("rb") as pipe:
                 return _spooled(pipe, given[0], sheets, encoding)
@@ -73,10 +73,11 @@ def _with_rows(opened: RawTable | EmptyFile) -> RawTable:
 
 def _from_parts(found: FoundFiles, name: str, sheets: Sheets, encoding: str | None) -> RawTable:
     parts = []
+    known: dict[bytes, CsvStart] = {}
     for path in found.files:
         inner = path.relative_to(found.root)
         with _reading(str(inner)):
-            opened = _open(path, str(inner), sheets, encoding)
+            opened = _open(path, str(inner), sheets, encoding, known)
         if isinstance(opened, RawTable):
             parts.append(FilePart.of(opened, inner))
     if not parts:
@@ -93,13 +94,15 @@ def _spooled(stream: IO[Any], name: str, sheets: Sheets, encoding: str | None) -
             while chunk := stream.read(_COPY_BYTES):
                 decoded = isinstance(chunk, str)
                 file.write(chunk.encode() if decoded else chunk)
-        return _with_rows(_open(path, name, sheets, UTF_8 if decoded else encoding))
+        return _with_rows(_open(path, name, sheets, UTF_8 if decoded else encoding, {}))
 
     with _reading(name):
         return in_temporary_file(copy_and_open)
 
 
-def _open(path: Path, name: str, sheets: Sheets, encoding: str | None) -> RawTable | EmptyFile:
+def _open(
+    path: Path, name: str, sheets: Sheets, encoding: str | None, known: dict[bytes, CsvStart]
+) -> RawTable | EmptyFile:
     file = WatchedFile.of(path, name)
     with path.open("rb") as stream:
         magic = stream.read(_MAGIC_BYTES)
@@ -114,10 +117,10 @@ def _open(path: Path, name: str, sheets: Sheets, encoding: str | None) -> RawTab
     if encoding is None:
         with _unpacked(path, magic) as unpacked:
             encoding = encoding_of(unpacked, name)
-    return _open_text(file, magic, encoding)
+    return _open_text(file, magic, encoding, known)
 
 
-def _open_text(file: WatchedFile, magic: bytes, encoding: str) -> RawTable | EmptyFile:
+def _open_text(file: WatchedFile, magic: bytes, encoding: str, known: dict[bytes, CsvStart]) -> RawTable | EmptyFile:
     path, name = file.path, file.name
     with _unpacked(path, magic) as stream:
         holds_json = is_json(opening_of(stream, encoding))
@@ -140,7 +143,7 @@ def _open_text(file: WatchedFile, magic: bytes, encoding: str) -> RawTable | Emp
         raise InputError(f"{name} is a web page or a document, not a table. Save the table as CSV or Excel.")
     if kind := _BINARY.get(path.suffix.lower()):
         raise InputError(f"{name} is not the {kind} file that its name says. If it is CSV, name it .csv.")
-    opened = json_table(text, first, name) if holds_json else delimited_table(text, first, name)
+    opened = json_table(text, first, name) if holds_json else delimited_table(text, first, name, known)
     if isinstance(opened, EmptyFile) or is_utf_8(encoding):
         return opened
     return replace(opened, encodings=(encoding,))

@@ -48,17 +48,17 @@ class CsvParser:
         return [self.columns.get(position, f"\0{position}") for position in range(self.width)]
 
     def regular(self, block: bytes, names: Sequence[str], hints: ParserHints) -> pl.DataFrame | None:
-        """Parse a block as it stands, if every line is one full row. None if it is not so."""
+        """Parse a block whose quotes keep to the standard, if every row is full. None if it is not so."""
         separator, quote = self.dialect.separator.encode(), self.dialect.quote.encode()
         quoted = quote in block
-        if separator == b" " or not block.lstrip(b"\n") or (quoted and separator + b" " + quote in block):
+        if separator == b" " or not block.lstrip(b"\n"):
             return None
         if self.dialect.backslash and b"\\" in block:
             return None
         frame = self._read(block, names, hints, quoted)
         if frame is None and hints:
             frame = self._read(block, names, {}, quoted)
-        if frame is None or (quoted and not _quotes_end_in_their_lines(block, quote, frame.height)):
+        if frame is None:
             return None
         unnamed = (field for position, field in enumerate(self._fields) if position not in self.columns)
         if any(frame[field].count() for field in unnamed) or self._has_short_line(block, frame, quoted):
@@ -147,8 +147,3 @@ def _lines_are_rows(row: str, separator: str, width: int) -> bool:
         figures = [at for at, cell in enumerate(cells[:width]) if "\n" not in cell and is_figure(cell)]
         alike = [line for line in alike if all(is_figure(line[at]) for at in figures)]
     return len(lines) > 1 and len(alike) > len(lines) / 2
-
-
-def _quotes_end_in_their_lines(block: bytes, quote: bytes, rows: int) -> bool:
-    lines = block.count(b"\n") + (0 if block.endswith(b"\n") else 1)
-    return rows == lines and block.count(quote) % 2 == 0

@@ -37,8 +37,10 @@ class FilePart:
         own_hints = {own: hints[column] for own, column in renames.items() if column in hints}
         keys = [pl.lit(value, pl.String).alias(key) for key, value in self.keys.items()]
         for block in self.table.blocks(list(renames) or self.table.names[:1], own_hints):
-            frame = block.frame.with_columns(keys)[[*renames, *self.keys]].rename(renames)
-            yield RawBlock(frame[list(columns)], partial(self._place, block), notes=(*self.table.notes, *block.notes))
+            frame = block.frame
+            if frame.columns != list(columns) or list(renames) != list(columns):
+                frame = frame.with_columns(keys)[[*renames, *self.keys]].rename(renames)[list(columns)]
+            yield RawBlock(frame, partial(self._place, block), notes=(*self.table.notes, *block.notes))
 
     def _place(self, block: RawBlock, row: int, column: str) -> str:
         return f"{block.place(row, column)} of {self.table.name}"

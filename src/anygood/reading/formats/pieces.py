@@ -1,49 +1,63 @@
 """Rows that are dealt into numbered parts on disk, and read back one part at a time."""
 
+import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from io import BytesIO
-from typing import IO
+from tempfile import SpooledTemporaryFile
+from threading import Lock
 
 import polars as pl
 
 from anygood.roles import OWN
 
 _PART = OWN + "part"
-Piece = tuple[int, bytes]
+# Fewer bytes than this stay in memory.
+_SPOOLED_BYTES = 2**24
+
+Piece = tuple[int, pl.DataFrame]
+
+
+def packed(number: int, rows: pl.DataFrame) -> Iterator[Piece]:
+    """Leave out empty columns, such as the predictions of a long history. A piece without rows keeps their types."""
+    if empty := [column.name for column in rows.iter_columns() if not column.count()]:
+        yield number, rows.clear()
+    yield number, rows.drop(empty[: rows.width - 1])
 
 
 def dealt(rows: pl.DataFrame, part: pl.Expr) -> Iterator[Piece]:
     parts = rows.with_columns(part.alias(_PART)).partition_by(_PART, as_dict=True, include_key=False)
     for (number,), own in parts.items():
-        yield number, own.write_ipc(None).getvalue()
+        yield from packed(number, own)
 
 
 def put_together(pieces: Iterable[bytes]) -> pl.DataFrame:
-    return pl.concat((pl.read_ipc(BytesIO(piece)) for piece in pieces), rechunk=True)
+    """Each piece is an Arrow stream."""
+    return pl.concat(map(pl.read_ipc_stream, pieces), how="diagonal", rechunk=False)
 
 
-@dataclass
 class PieceFile:
-    """Holds the pieces in one temporary file."""
+    """Holds the pieces in one temporary file, which goes when this does. Add them all before reading any."""
 
-    file: IO[bytes]
-    # The start and length of each part's pieces.
-    places: dict[int, list[tuple[int, int]]] = field(default_factory=lambda: defaultdict(list))
+    def __init__(self) -> None:
+        self.size = 0
+        # The start and length of each part's pieces.
+        self.places: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._file, self._turn = SpooledTemporaryFile(_SPOOLED_BYTES), Lock()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
 
     def add(self, pieces: Iterable[Piece]) -> None:
         for part, piece in pieces:
-            self.places[part].append((self.file.tell(), self.file.write(piece)))
+            piece.write_ipc_stream(self._file)
+            start, self.size = self.size, self._file.tell()
+            self.places[part].append((start, self.size - start))
 
-    def part(self, number: int) -> pl.DataFrame | None:
-        """Give None for a part that got no rows. Nothing may be added after this."""
-        return put_together(self._read(*place) for place in self.places[number]) if number in self.places else None
+    def part(self, number: int) -> pl.DataFrame:
+        return put_together(self._read(*place) for place in self.places[number])
 
     def parts(self) -> Iterator[pl.DataFrame]:
-        for _, places in sorted(self.places.items()):
-            yield put_together(self._read(*place) for place in places)
+        return map(self.part, sorted(self.places))
 
     def _read(self, start: int, length: int) -> bytes:
-        self.file.seek(start)
-        return self.file.read(length)
+        with self._turn:
+            self._file.seek(start)
+            return self._file.read(length)

@@ -6,15 +6,13 @@ Both are dealt into parts on disk by their keys, so that only one part of each i
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from tempfile import TemporaryFile
 
 import polars as pl
 
 from anygood.errors import InputError
 from anygood.formatting import cell, count, listing
-from anygood.reading.formats.pieces import PieceFile, dealt
+from anygood.reading.formats.pieces import Piece, PieceFile, dealt
 from anygood.reading.formats.temporary import kept_table
 from anygood.reading.joining.keys import KeyedTables, which_keys
 from anygood.reading.raw import RawTable, block_rows
@@ -45,21 +43,19 @@ def join_tables(tables: KeyedTables, taken: Taken, guessed: bool) -> RawTable:
         )
     parts = math.ceil((left_rows * left.head.width + right_rows * right.head.width) / PART_CELLS)
     unpaired: Counter[str] = Counter()
-    with ExitStack() as files:
-        ours, theirs, paired = (PieceFile(files.enter_context(TemporaryFile())) for _ in range(3))
-        part = pl.struct(tables.names).hash() % parts
-        for batch in left.batches():
-            ours.add(dealt(batch.select(*_renamed(taken.left), ROW, *tables.spelled(0)), part))
-        for batch in right.batches():
-            theirs.add(dealt(_second(batch, tables, taken), part))
-        step = block_rows(len(taken.left) + len(taken.right))
-        for rows in _paired(ours, theirs, parts, tables, taken, unpaired):
-            paired.add(dealt(rows, pl.col(ROW) // step))
-        if unpaired["left"] == left_rows:
-            raise InputError(_why_none(tables))
-        if guessed and min(unpaired["left"] / left_rows, unpaired["right"] / right_rows) > 1 - LEAST_PAIRED:
-            raise which_keys(left, right)
-        raw = kept_table((rows.sort(ROW).drop(ROW) for rows in paired.parts()), left.name)
+    ours, theirs, paired = PieceFile(), PieceFile(), PieceFile()
+    for batch in left.batches():
+        ours.add(_by_key(batch.select(*_renamed(taken.left), ROW, *tables.spelled(0)), tables, parts))
+    for batch in right.batches():
+        theirs.add(_by_key(_second(batch, tables, taken), tables, parts))
+    step = block_rows(len(taken.left) + len(taken.right))
+    for rows in _paired(ours, theirs, parts, tables, taken, unpaired):
+        paired.add(dealt(rows, pl.col(ROW) // step))
+    if unpaired["left"] == left_rows:
+        raise InputError(_why_none(tables))
+    if guessed and min(unpaired["left"] / left_rows, unpaired["right"] / right_rows) > 1 - LEAST_PAIRED:
+        raise which_keys(left, right)
+    raw = kept_table((rows.sort(ROW).drop(ROW) for rows in paired.parts()), left.name)
     notes = (_note(tables, left_rows, right_rows, unpaired), *left.notes, *right.notes)
     decimal = left.raw.decimal if left.raw.decimal == right.raw.decimal else None
     return replace(raw, notes=notes, paths=(*left.paths, *right.paths), decimal=decimal, dropped=left.dropped)
@@ -77,6 +73,11 @@ def _settled(table: StreamedTable) -> tuple[StreamedTable, int]:
             return table, sum(heights)
 
 
+def _by_key(rows: pl.DataFrame, tables: KeyedTables, parts: int) -> Iterator[Piece]:
+    """Which part a key falls in changes no row of the result, so Polars' own hash will do."""
+    return dealt(rows, pl.struct(tables.names).hash() % parts)
+
+
 def _renamed(names: Mapping[str, str]) -> Iterator[pl.Expr]:
     return (pl.col(old).alias(new) for old, new in names.items())
 
@@ -91,8 +92,8 @@ def _paired(
     """A blank key pairs with nothing."""
     keys, none = tables.names, _second(tables.right.head, tables, taken).clear()
     for number in range(parts):
-        left, right = ours.part(number), theirs.part(number)
-        right = none if right is None else right
+        left = ours.part(number) if number in ours.places else None
+        right = theirs.part(number) if number in theirs.places else none
         if (filled := right.select(keys).drop_nulls()).n_unique() < filled.height:
             repeated = _told(tables, filled.filter(filled.is_duplicated()))
             raise InputError(

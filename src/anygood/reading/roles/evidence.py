@@ -1,6 +1,6 @@
 """What the numbers say about roles: which columns are like the actual values, and which are made from an error."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import permutations
 
@@ -32,7 +32,7 @@ _ONE_SIDED = 0.65
 # Quantiles that were fitted one by one may cross, but keep their order on this share of the rows.
 _UNCROSSED = 0.7
 # An error has either sign, and is a share or a percentage.
-_FACTORS = np.array([1, -1, 100, -100])
+_FACTORS = np.array([1, -1, 100, -100])[:, None, None]
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class RoleEvidence:
 
     head: pl.DataFrame
     _columns: dict[str, Array] = field(default_factory=dict)
+    _rounded: dict[str, Array] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Array:
         if name not in self._columns:
@@ -134,11 +135,19 @@ class RoleEvidence:
         """Screen all the columns at once on a few rows, which spares most of them the full test."""
         if not names:
             return []
-        values = np.array([self[name][:_SCREENED_ROWS] for name in names])
-        errors = _FACTORS[:, None, None] * _errors(self[actual][:_SCREENED_ROWS], self[predicted][:_SCREENED_ROWS])
-        gaps = np.nan_to_num(np.abs(values[:, None, None] - errors), posinf=0).sum(axis=3).min(axis=(1, 2))
-        sizes = np.nan_to_num(np.abs(values), posinf=0).sum(axis=1)
-        return [name for name, near in zip(names, gaps <= _MOST_ROUNDING * sizes, strict=True) if near]
+        some = slice(None, None, len(self[actual]) // _SCREENED_ROWS + 1)
+        values, rounding = np.array([self._with_rounding(name)[:, some] for name in names]).swapaxes(0, 1)
+        errors, drift = _errors_and_drift(*self._with_rounding(actual), *self._with_rounding(predicted))
+        defined = np.isfinite(errors).any(axis=1)
+        errors, drift = errors[defined][:, some], drift[defined][:, some]
+        gaps = np.abs(values[:, None, None] - _FACTORS * errors)
+        failing = (gaps > rounding[:, None, None] + np.abs(_FACTORS) * drift).mean(axis=3).min(axis=(1, 2), initial=1)
+        return [name for name, share in zip(names, failing, strict=True) if share <= 0.5]
+
+    def _with_rounding(self, name: str) -> Array:
+        if name not in self._rounded:
+            self._rounded[name] = np.array([self[name], _rounding(self[name])])
+        return self._rounded[name]
 
 
 def _errors(y: Array, p: Array) -> Array:
@@ -152,27 +161,26 @@ def _errors(y: Array, p: Array) -> Array:
 @np.errstate(all="ignore")
 def _fitting_formulas(values: Array, y: Array, p: Array) -> list[float]:
     """Give the mean gap to each form of the error that these values equal but for rounding."""
-    errors = _errors(y, p)
-    # The error may have been worked out before the other two columns were rounded.
-    drift = np.fmax.reduce([np.abs(_errors(*moved) - errors) for moved in _unrounded(y, p)])
-    factors = _FACTORS[:, None, None]
-    gaps = np.abs(values - factors * errors)
-    fits = gaps <= _rounding(values) + np.abs(factors) * drift
+    errors, drift = _errors_and_drift(y, _rounding(y), p, _rounding(p))
+    gaps = np.abs(values - _FACTORS * errors)
+    fits = gaps <= _rounding(values) + np.abs(_FACTORS) * drift
     defined = np.isfinite(errors)
     rows = defined.sum(axis=1)
     fitting = ((fits & defined).sum(axis=2) >= (1 - _FAILING_SHARE) * rows) & (rows >= len(values) / 2)
     return [float(gap[fit & np.isfinite(gap)].mean()) for gap, fit in zip(gaps[fitting], fits[fitting], strict=True)]
 
 
-def _unrounded(y: Array, p: Array) -> Iterator[tuple[Array, Array]]:
-    y_rounding, p_rounding = _rounding(y), _rounding(p)
-    yield y + y_rounding, p - p_rounding
-    yield y - y_rounding, p + p_rounding
+def _errors_and_drift(y: Array, y_rounding: Array, p: Array, p_rounding: Array) -> tuple[Array, Array]:
+    """The error may have been worked out before the other two columns were rounded. Also give how far that moves it."""
+    errors = _errors(y, p)
+    moved = [_errors(y + side * y_rounding, p - side * p_rounding) for side in (1, -1)]
+    return errors, np.fmax.reduce(np.abs(np.array(moved) - errors))
 
 
 def _rounding(values: Array) -> Array:
     """Give how far each value may be from the one that it was rounded from."""
-    places = next((places for places in range(_MOST_DECIMALS + 1) if (values.round(places) == values).all()), None)
+    known = values[np.isfinite(values)]
+    places = next((places for places in range(_MOST_DECIMALS + 1) if (known.round(places) == known).all()), None)
     half_a_unit = 0.0 if places is None else 0.5 * 10.0**-places
     return np.asarray(half_a_unit + _SINGLE_PRECISION * np.abs(values))
 

@@ -86,15 +86,19 @@ class Guesser:
 
     def _nominated(self, points: Sequence[str]) -> Iterator[list[str]]:
         """Give the columns whose names say that they are predictions, the surest kind of name first."""
-        numeric = [name for name in points if name in self.numeric]
+        numeric = self._numeric_among(points)
         joined = naming.run_together(self.names)
         for named in (
             [name for name in numeric if says_prediction(name)],
-            [name for name in points if name not in numeric and says_prediction(name) and not _asides(name)],
+            [name for name in points if says_prediction(name) and name not in numeric and not _asides(name)],
             [name for name in numeric if name in joined or naming.PERHAPS_PREDICTED.intersection(words(name))],
         ):
             if named:
                 yield named
+
+    def _numeric_among(self, names: Sequence[str]) -> list[str]:
+        numeric = set(self.numeric)
+        return [name for name in names if name in numeric]
 
     @staticmethod
     def _surest(named: Sequence[str]) -> list[str]:
@@ -185,7 +189,7 @@ class Guesser:
     def _actual_candidates(self, free: Sequence[str], predicted: Sequence[str]) -> Iterator[list[str]]:
         """Give the columns that may be the actual values, on the best evidence first."""
         stems, first = [stem(name) for name in predicted], next(iter(predicted), None)
-        numeric = [name for name in free if name in self.numeric and not says_prediction(name)]
+        numeric = [name for name in self._numeric_among(free) if not says_prediction(name)]
         numeric = [name for name in numeric if name not in self._about_predictions]
         numbers = [name for name in numeric if not (first and self._is_error_by_name(name, first))]
         named = [name for name in numbers if ACTUAL.intersection(words(name))]

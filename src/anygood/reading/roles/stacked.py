@@ -6,6 +6,7 @@ import polars as pl
 
 from anygood.errors import InputError
 from anygood.formatting import listing
+from anygood.hashing import fingerprint
 from anygood.reading.names import words
 from anygood.reading.roles.long import MOST_MODELS
 from anygood.reading.roles.naming import says_key
@@ -55,7 +56,8 @@ def _case_counts(table: Table, column: str, keys: list[list[str]]) -> list[pl.Da
     def take(batch: pl.DataFrame) -> None:
         rows = batch.drop_nulls([column, keys[0][0]])
         for place, key in enumerate(keys):
-            cases = rows.select(label=pl.col(column), case=pl.struct(key).hash(), rows=pl.lit(1, pl.Int64))
+            cases = pl.DataFrame({"label": rows[column], "case": fingerprint(rows, key)})
+            cases = cases.with_columns(rows=pl.lit(1, pl.Int64))
             cases = pl.concat([counts.get(place, cases.clear()), cases])
             kept = pl.col("case") <= pl.col("case").unique().bottom_k(_CASES).max()
             counts[place] = cases.filter(kept).group_by("label", "case").agg(pl.col("rows").sum())

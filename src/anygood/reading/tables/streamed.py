@@ -16,6 +16,7 @@ from anygood.options import Spelling
 from anygood.reading.cells import excerpt
 from anygood.reading.cleaning.labels import lookalike_note
 from anygood.reading.raw import BLOCK_ROWS, ParserHints, RawBlock, RawTable, ahead
+from anygood.reading.tables.gathering import gathered
 from anygood.reading.tables.notes import Observations, notes_of
 from anygood.reading.tables.steps import PassState, find_cases, type_cases
 from anygood.reading.tables.table import Table, TablePass
@@ -189,4 +190,4 @@ def open_table(raw: RawTable, spelling: Spelling, inherited: Conventions | None 
 
 def _blocks(raw: RawTable, names: Sequence[str], hints: ParserHints) -> Generator[RawBlock, None, None]:
     """Give the blocks as a generator, which can be closed to release its file."""
-    yield from raw.blocks(names, hints)
+    yield from gathered(raw.blocks(names, hints)) if len(raw.paths) > 1 else raw.blocks(names, hints)

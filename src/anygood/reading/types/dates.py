@@ -30,6 +30,7 @@ _CLOCK = (
     r"^(?<day>.*?)(?:(?:,? +|t)(?<h>\d{1,2}):(?<min>\d\d)(?::(?<s>\d\d(?:[.,]\d+)?))? ?(?<half>[ap])?(?:\.?m\.?)?"
     rf" ?(?<zone>{'|'.join(_ZONES)})? ?(?:(?<east>[-+])(?<zh>\d\d?):?(?<zm>\d\d)?)?(?: utc|\[.*\])?)?$"
 )
+_PAST_THE_HOUR = r":[0-5][0-9](?::[0-9]{2}(?:[.,][0-9]+)?)?"
 _YEAR, _NAME = r"(?<y>\d{4}|\d\d)", r"(?<m>\p{L}{3,})\.?"
 _EITHER_WAY = rf"^(?<d>\d\d?)(?<mark>[-/.]) ?(?<m>\d\d?)[-/.] ?{_YEAR}$"
 _DAYS = (
@@ -79,6 +80,15 @@ def _take_apart(cells: pl.Series) -> pl.DataFrame:
     """Give each cell's local time if the day comes first (dmy) and if the month does (mdy), and its offset from UTC."""
     if (local := _iso_moments(cells)) is not None:
         return local.to_frame("dmy").with_columns(mdy="dmy", offset=pl.duration(minutes=0))
+    # Without their minutes and seconds, few of a long column's cells differ, and each is taken apart only once.
+    past_the_hour = cells.str.extract(_PAST_THE_HOUR, 0)
+    minutes = past_the_hour.str.slice(1, 2).cast(pl.Float64).fill_null(0)
+    seconds = past_the_hour.str.slice(4).str.replace(",", ".", literal=True).cast(pl.Float64, strict=False).fill_null(0)
+    past = ((minutes * 60 + seconds) * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
+    return _each_distinct(cells.str.replace(_PAST_THE_HOUR, ":00:00")).with_columns(pl.col("dmy", "mdy") + past)
+
+
+def _each_distinct(cells: pl.Series) -> pl.DataFrame:
     known = cells.unique()
     text = known.str.normalize("NFKC").str.to_lowercase().str.replace(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", "")
     parts = text.str.extract_groups(_CLOCK).struct.unnest()

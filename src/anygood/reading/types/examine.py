@@ -30,7 +30,7 @@ def examine(column: pl.Series, known: ColumnEvidence, want: Want | None) -> Colu
     if cells.dtype != pl.String:
         found = _examine_typed(cells)
     elif cells.null_count() < len(cells):
-        found = _examine_text(cells.drop_nulls(), known, want)
+        found = _examine_text(cells.drop_nulls() if cells.has_nulls() else cells, known, want)
     else:
         return ColumnEvidence()
     counts = _possible_counts(column.name, want)

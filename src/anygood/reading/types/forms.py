@@ -1,5 +1,6 @@
 """How a column is written, and how cells written that way become typed values."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -60,7 +61,7 @@ class Form:
                 return cells.cast(pl.Int64, strict=False)
             case FormKind.NUMBER:
                 values = read_numbers(cells, self.decimal) if cells.dtype == pl.String else cells.cast(pl.Float64)
-                return values.fill_nan(None) if values.is_nan().any() else values
+                return values.fill_nan(None) if math.isnan(values.sum()) else values
             case FormKind.DATE:
                 return self._read_moments(cells).cast(pl.Date)
             case FormKind.DATETIME:

@@ -1,5 +1,7 @@
 """Numbers as people and programs write them."""
 
+import re
+
 import polars as pl
 
 from anygood.reading.cells import DecimalMark, is_missing
@@ -79,13 +81,14 @@ def read_numbers(cells: pl.Series, decimal: DecimalMark) -> pl.Series:
 def examine_plain_numbers(cells: pl.Series) -> ColumnEvidence | None:
     """Settle the usual column at a fraction of the cost: bare numbers and gaps. None for any other."""
     for mark in DecimalMark:
-        gaps = _quick(cells, mark).is_null()
-        if gaps.any() and (gaps.all() or not is_missing(cells.filter(gaps)).all()):
+        values = _quick(cells, mark)
+        gaps = values.null_count()
+        if gaps and (gaps == len(cells) or not is_missing(cells.filter(values.is_null())).all()):
             continue
-        numbers = _plain_evidence(cells.filter(~gaps), mark)
+        numbers = _plain_evidence(cells.filter(values.is_not_null()) if gaps else cells, mark)
         if numbers is None:
             return None
-        return ColumnEvidence(numbers=numbers, stored_as_text=True, has_missing_markers=gaps.any())
+        return ColumnEvidence(numbers=numbers, stored_as_text=True, has_missing_markers=gaps > 0)
     return None
 
 
@@ -93,10 +96,9 @@ def _plain_evidence(cells: pl.Series, mark: DecimalMark) -> NumberEvidence | Non
     if not cells.cast(pl.Int64, strict=False).has_nulls():
         return NumberEvidence(found=True, has_unmarked=True, has_code=cells.str.contains(_CODE).any())
     # Only a mark with one to three digits before it and three after could part thousands.
-    proves = cells.head(_PROOF_CELLS).str.contains(rf"^-?(0|[0-9]{{4,}})[{mark}]|[{mark}]([0-9][0-9]?$|[0-9]{{4}})")
-    if not proves.any():
+    proves = re.compile(rf"^-?(0|[0-9]{{4,}})[{mark}]|[{mark}]([0-9][0-9]?$|[0-9]{{4}})").search
+    if (example := next(filter(proves, cells.head(_PROOF_CELLS)), None)) is None:
         return None
-    example = cells[proves.arg_true()[0]]
     if mark is DecimalMark.POINT:
         return NumberEvidence(found=True, has_non_integer=True, point_example=example)
     return NumberEvidence(found=True, has_non_integer=True, comma_example=example)
