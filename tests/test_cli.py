@@ -63,8 +63,8 @@ def test_two_runs_agree_and_load_nothing_heavy(path):
     assert first.stdout == second.stdout
     loaded = {line.rpartition("|")[2].strip() for line in first.stderr.splitlines()}
     assert "polars" in loaded
-    # LightGBM asks for scikit-learn and pandas, and is told that they are absent. A part of each shows a real import.
-    assert not loaded & {"scipy.stats", "scipy.optimize", "jinja2", "sklearn.base", "matplotlib", "pandas.core"}
+    # LightGBM asks for several, and is told that they are absent. A part of each shows a real import.
+    assert not loaded & {"scipy.stats", "scipy.optimize", "jinja2", "sklearn.utils", "matplotlib.cbook", "pandas.core"}
 
 
 @pytest.fixture

@@ -141,3 +141,17 @@ def test_one_sheet_with_a_row_for_each_measure(whole, tmp_path, heading):
     rows = [wide(whole, name).with_columns(kind=pl.lit(name.title())) for name in ("actual", "forecast")]
     pl.concat(rows).rename({str(week): heading(week) for week in WEEKS}).write_csv(tmp_path / "plan.csv")
     assert values(anygood.check(tmp_path / "plan.csv"))["mae"] == mae(whole)
+
+
+def test_a_wide_sheet_loses_its_totals_and_no_other_column(read):
+    months = np.random.default_rng(0).integers(10, 99, (8, 3))
+    table = pl.DataFrame(months, ["Jan", "Feb", "Mar"]).with_columns(
+        pl.Series("shop", np.repeat(list("abcd"), 2)),
+        pl.Series("kind", ["Actual", "Forecast"] * 4),
+        pl.Series("avg price", np.repeat([1.5, 2.5, 3.5, 4.5], 2)),
+        pl.Series("sales ytd", months[:, :2].sum(axis=1)),
+        Total=0,
+    )
+    found = read(table)
+    assert "avg price" in found.frame.columns
+    assert "Left out as their totals: sales ytd and Total." in found.notes

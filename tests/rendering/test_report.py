@@ -95,6 +95,12 @@ def test_a_failed_write_leaves_the_old_file(demo, tmp_path, name):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "old")]
 
 
+@pytest.mark.parametrize("name", ["a.html", "a.xlsx", "a.json", "a.csv", "a.parquet"])
+def test_a_new_file_gets_ordinary_permissions(demo, tmp_path, name):
+    (tmp_path / "plain").touch()
+    assert demo.save(tmp_path / name).stat().st_mode == (tmp_path / "plain").stat().st_mode
+
+
 def test_a_replaced_file_stays_private(demo, tmp_path):
     (path := tmp_path / "report.md").touch(0o600)
     mode = path.stat().st_mode

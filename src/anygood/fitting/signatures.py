@@ -70,7 +70,10 @@ class LightGBMSignature(Signature):
         labelled = [place for place, name in enumerate(table) if holds(table[name]) is not Holds.NUMBERS]
         settings = self.booster.params
         declared = settings.get("categorical_column") or settings.get("categorical_feature") or ()
-        for places in (labelled, sorted({*labelled, *(place for place in declared if isinstance(place, int))})):
+        # A booster that version 4.6 loaded has no settings, but lists the codes of each category that it could use.
+        infos = self.booster.dump_model(num_iteration=1)["feature_infos"]
+        coded = (place for place, name in enumerate(self.booster.feature_name()) if infos.get(name, {}).get("values"))
+        for places in (labelled, sorted({*labelled, *coded, *(place for place in declared if isinstance(place, int))})):
             if len(places) == expected:
                 return list(table.columns[places])
         raise InputError(

@@ -34,12 +34,11 @@ def _keyword(estimator: Any) -> str | None:
         name, last = estimator.steps[-1]
         inner = _keyword(last)
         return inner and f"{name}__{inner}"
+    if is_a(estimator, *COMMITTEES):
+        return WEIGHT if {_keyword(held) for held in held_by(estimator)} == {WEIGHT} else None
     if has_fit_parameter(estimator, WEIGHT):
         return WEIGHT
-    keywords = [_keyword(held) for held in held_by(estimator)]
-    if is_a(estimator, *COMMITTEES):
-        return WEIGHT if set(keywords) == {WEIGHT} else None
-    if keywords:
+    if keywords := [_keyword(held) for held in held_by(estimator)]:
         return keywords[0]
     if any(has_fit_parameter(estimator, name) for name in ANY_KEYWORDS):
         return WEIGHT
@@ -48,8 +47,12 @@ def _keyword(estimator: Any) -> str | None:
 
 def _request_weights(step: Any) -> None:
     """Have regressors and scorers ask for the weights. A transformer gets them only if the user said so."""
+    from sklearn.linear_model import LinearRegression
     from sklearn.utils.validation import has_fit_parameter
 
+    if is_a(step, "TransformedTargetRegressor") and step.regressor is None:
+        # scikit-learn 1.6 makes its default regressor without asking for the weights.
+        _request_weights(step.set_params(regressor=LinearRegression()).regressor)
     predicts = hasattr(step, "predict")
     if has_fit_parameter(step, WEIGHT) and hasattr(step, "set_fit_request"):
         step.set_fit_request(sample_weight=predicts or _consumes(step, "fit"))

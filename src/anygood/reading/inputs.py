@@ -176,8 +176,9 @@ def _read_train(train: Any, table: StreamedTable, roles: Roles, options: Options
         check_indexes({"the training rows": rows, "their actual values": actual})
         check_pairing({"train": actual})
         raw = opened(rows, Sheets(None, lambda _: True), options)
-        if roles.actual not in raw.names:
-            raw = _beside(raw, series_of(actual, roles.actual).to_frame(), options.spelling)
+        # The values that were given apart stand, even if the rows have a column of that name.
+        raw = raw.renamed({roles.actual: distinct([*raw.names, roles.actual])[-1]} if roles.actual in raw.names else {})
+        raw = _beside(raw, series_of(actual, roles.actual).to_frame(), options.spelling)
     elif is_file(train) or is_table(train):
         raw = opened(train, Sheets(None, lambda names: bool(matches(roles.actual, names))), options)
     else:

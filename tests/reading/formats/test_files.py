@@ -224,5 +224,9 @@ def test_a_partition_with_one_value_is_a_column(save, tmp_path, parts, pattern):
 @pytest.mark.parametrize("frequency", "YQMWD")
 def test_a_saved_index_of_periods_is_their_first_days(read, frequency):
     periods = pd.period_range("1969-12-30", periods=3, freq=frequency)
-    table = read(written(pd.DataFrame({"y": [1, 2, 4], "pred": 3}, index=periods).to_parquet))
-    assert (table.roles.time, table["index"]) == (("index",), list(periods.start_time.date))
+    file = written(pd.DataFrame({"y": [1, 2, 4], "pred": 3}, index=periods).to_parquet)
+    if hasattr(pl, "BaseExtension"):
+        assert ((table := read(file)).roles.time, table["index"]) == (("index",), list(periods.start_time.date))
+    else:
+        with pytest.raises(InputError, match=r"pandas\.period.*Upgrade Polars"):
+            read(file)

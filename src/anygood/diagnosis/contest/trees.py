@@ -36,7 +36,7 @@ COLUMNS_A_TREE = 60
 def why_no_trees() -> str | None:
     try:
         # These take several times as long to import as LightGBM itself.
-        with without("sklearn", "pandas", "pyarrow", "dask"):
+        with without("sklearn", "pandas", "pyarrow", "dask", "matplotlib"):
             import lightgbm  # noqa: F401
     except OSError:
         return "LightGBM needs OpenMP: install libgomp on Linux, or libomp on macOS."

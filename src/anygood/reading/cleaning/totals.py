@@ -76,13 +76,17 @@ class TotalsSearch:
     lead: Mapping[str, int] | None = None
     found_any: bool = False
 
-    def named(self, raw: pl.DataFrame) -> list[int]:
-        """Find rows with a label such as Total. After a first block without subtotals, only the ends are searched."""
+    def named(self, raw: pl.DataFrame, scored: Sequence[str]) -> list[int]:
+        """Find rows with a label such as Total.
+
+        If the first block has no subtotal, a later one sums thousands of rows. So a block is then searched only at its
+        end, unless the largest or the smallest of the `scored` numbers stands in such a row.
+        """
         if pl.String not in raw.dtypes:
             return []
-        everywhere = self.found_any or self.since_start is None
-        start = 0 if everywhere else max(0, raw.height - TAIL_ROWS)
         labelled = pl.any_horizontal(pl.col(pl.String).str.contains(_TOTAL))
+        everywhere = self.found_any or self.since_start is None or _extremes(raw, scored).select(labelled.any()).item()
+        start = 0 if everywhere else max(0, raw.height - TAIL_ROWS)
         rows = raw.slice(start).select(labelled.arg_true()).to_series()
         # A label on most rows is a category.
         return (rows + start).to_list() if len(rows) <= max(TAIL_ROWS, raw.height / 2) else []
@@ -135,6 +139,12 @@ class TotalsSearch:
                 since_total, start = nothing, row + 1
         rest = ColumnSums.of(values[start:])
         return _TotalsWalk(totals=totals, lead=lead, since_start=since_start + rest, since_total=since_total + rest)
+
+
+def _extremes(raw: pl.DataFrame, scored: Sequence[str]) -> pl.DataFrame:
+    """Give the rows with the largest and the smallest numbers, or all rows where those are still text."""
+    numbers = [raw[name] for name in scored if raw[name].dtype.is_numeric() and raw[name].count()]
+    return raw[[row or 0 for each in numbers for row in (each.arg_min(), each.arg_max())]] if numbers else raw
 
 
 def _labels(raw: pl.DataFrame, named: Sequence[int]) -> dict[int, str]:

@@ -29,6 +29,9 @@ def columnar_table(scan: pl.LazyFrame, name: str, file: WatchedFile | None = Non
         schema = scan.collect_schema()
     except pl.exceptions.PolarsError as error:
         raise InputError(f"Cannot read {name}, which is damaged or cut short: {first_line(error)}.") from None
+    except pl.exceptions.PanicException as error:
+        # Polars 1.35 knows no extension types, such as pandas' periods.
+        raise InputError(f"Cannot read {name}: {first_line(error)}. Upgrade Polars, or save plain types.") from None
     check_width(len(schema), name)
     names, dtypes = column_names(schema), schema.dtypes()
     positions = {column: position for position, column in enumerate(names)}
@@ -54,8 +57,7 @@ def columnar_table(scan: pl.LazyFrame, name: str, file: WatchedFile | None = Non
 def _column(position: int, dtype: Any) -> pl.Expr:
     """Select a column, with pandas' periods as their first days."""
     column = pl.nth(position)
-    # Polars has extension types from 1.36 on. Before that a period stays a count, which is in the same order.
-    if isinstance(dtype, getattr(pl, "BaseExtension", ())) and dtype.ext_name() == "pandas.period":
+    if hasattr(dtype, "ext_name") and dtype.ext_name() == "pandas.period":
         frequency = json.loads(dtype.ext_metadata() or "{}").get("freq")
         if frequency in _PERIODS:
             start, unit = _PERIODS[frequency]

@@ -10,7 +10,7 @@ from anygood.errors import InputError
 from anygood.reading.formats.columnar import column_names, columnar_table
 from anygood.reading.formats.temporary import in_temporary_file
 from anygood.reading.frames import NAME, frame_of
-from anygood.reading.raw import RawTable, block_rows, check_width, first_line, slices
+from anygood.reading.raw import RawTable, check_width, first_line, slices
 
 
 def frame_table(data: Any) -> RawTable:
@@ -29,13 +29,13 @@ def _query_table(query: pl.LazyFrame) -> RawTable:
         # No file can hold Python's objects.
         if not schema or pl.Object in schema.dtypes():
             return frame_table(query.collect())
-        return in_temporary_file(partial(_saved, query, len(schema)))
+        return in_temporary_file(partial(_saved, query))
     except pl.exceptions.PolarsError as error:
         raise InputError(f"Cannot read {NAME}: {first_line(error)}.") from None
     except OSError as error:
         raise InputError(f"Cannot run the query and keep its rows in a temporary file: {first_line(error)}.") from None
 
 
-def _saved(query: pl.LazyFrame, width: int, path: Path) -> RawTable:
-    query.sink_ipc(path, compression="lz4", record_batch_size=block_rows(width))
+def _saved(query: pl.LazyFrame, path: Path) -> RawTable:
+    query.sink_ipc(path, compression="lz4")
     return columnar_table(pl.scan_ipc(path, glob=False, hive_partitioning=False), NAME)

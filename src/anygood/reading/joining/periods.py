@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from anygood.errors import InputError
+from anygood.formatting import listing
 from anygood.reading.formats.in_python import frame_table
 from anygood.reading.names import distinct, words
 from anygood.reading.raw import RawTable
@@ -21,6 +23,8 @@ PERIOD = "period"
 FEWEST_PERIODS = 3
 _NUMBERED = re.compile(r"(?i)(?:w|wk|week|kw|m|month|p|period|q|quarter)[-_. ]?(\d{1,3})|((?:19|20)\d\d)")
 _SUMS = {"total", "totals", "sum", "ytd", "fy", "average", "avg", "gesamt", "summe"}
+# A total that was worked out before its figures were rounded is within this share of theirs.
+_ROUNDING = 0.02
 _MEASURE, _VALUE = OWN + "measure", OWN + "value"
 
 
@@ -48,11 +52,24 @@ def measure_column(table: StreamedTable) -> str | None:
     return None
 
 
+def _sums_periods(column: pl.Series, periods: pl.DataFrame) -> bool:
+    """Total, or FY 2025, says so by its name. Total sales and avg price must show it in their cells."""
+    name = [word for word in words(column.name) if not word.isdigit() and word != "grand"]
+    if not column.dtype.is_numeric() or _SUMS.isdisjoint(name):
+        return False
+    if _SUMS.issuperset(name):
+        return True
+    figures, values = periods.to_numpy(), column.cast(pl.Float64).to_numpy()[:, None]
+    so_far = np.nancumsum(figures, axis=1)
+    expected = np.hstack([so_far, so_far / np.isfinite(figures).cumsum(axis=1).clip(1)])
+    return bool(np.isclose(values, expected, rtol=_ROUNDING).mean(axis=0).max() > 0.5)
+
+
 def lengthened(table: StreamedTable, value: str, period: str = PERIOD, measure: str | None = None) -> RawTable:
     """The figures are called `value`, or with a `measure` column each gets a column under its own label."""
     periods = period_columns(table.raw.names)
     read = require(table, dict.fromkeys(periods, Want.NUMBER)).in_memory()
-    sums = [each.name for each in read.frame if each.dtype.is_numeric() and _SUMS.intersection(words(each.name))]
+    sums = [each.name for each in read.frame if _sums_periods(each, read.frame[list(periods)])]
     labels = [name for name in table.raw.names if name not in (*periods, *sums, measure)]
     period, value = distinct([*labels, period, value])[-2:]
     wide = read.frame.with_columns(pl.col(measure).alias(_MEASURE) if measure else pl.lit(value).alias(_MEASURE))
@@ -65,4 +82,5 @@ def lengthened(table: StreamedTable, value: str, period: str = PERIOD, measure: 
     else:
         rows = rows.drop(_MEASURE).rename({_VALUE: value})
     note = f"{table.name} has a column for each of {len(periods):,} periods, and was read as a row for each."
+    note += f" Left out as their totals: {listing(sums)}." if sums else ""
     return replace(frame_table(rows), name=table.name, paths=table.paths, notes=(note, *read.notes))

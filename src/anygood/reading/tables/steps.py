@@ -81,7 +81,7 @@ def _without_filler_and_notes(state: PassState, block: RawBlock, rows: pl.DataFr
 def _without_totals(
     state: PassState, block: RawBlock, rows: pl.DataFrame, examined: Sequence[str]
 ) -> tuple[pl.DataFrame, PassState]:
-    named = state.totals.named(rows)
+    named = state.totals.named(rows, _scored(state.inference))
     # The word Total in a column of dates must not make it text.
     inference = state.inference.having_seen(_without(rows, named), examined)
     numbers = _summed_columns(inference, rows)
@@ -106,8 +106,12 @@ def _without_totals(
     return cases, _having_removed(replace(state, inference=inference, totals=search), removed)
 
 
+def _scored(inference: TypeInference) -> list[str]:
+    return [name for name, want in inference.wants.items() if want is Want.NUMBER]
+
+
 def _summed_columns(inference: TypeInference, rows: pl.DataFrame) -> pl.DataFrame:
-    names = [name for name, want in inference.wants.items() if want is Want.NUMBER]
+    names = _scored(inference)
     if len(names) < _FEWEST_SCORED:
         names = list(filter(inference.is_numeric, inference.raw.names))[-_MOST_SUMMED:]
     forms = inference.typing.forms

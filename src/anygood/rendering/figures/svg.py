@@ -15,6 +15,8 @@ DARK = {name: dark for name, (_, dark) in PALETTE.items()}
 _NAMES = {light: name for name, light in LIGHT.items()}
 # A tenth of a point cannot be seen.
 _PLACES = re.compile(r"(\.\d)\d+")
+# Before version 3.10, Matplotlib gives the font in CSS's shorthand, which no attribute takes.
+_FONT = re.compile(r"(?:(?P<weight>\d00) )?(?P<size>[\d.]+px)")
 _UPRIGHT = re.compile(r"rotate\(-?0 .*\)")
 
 
@@ -52,6 +54,8 @@ def _attributes(element: ElementTree.Element, colours: dict[str, str]) -> dict[s
     given = {name.rpartition("}")[2]: value for name, value in element.attrib.items()}
     declarations = (each.partition(":") for each in given.pop("style", "").split(";") if each.strip())
     given |= {name.strip(): value.strip() for name, _, value in declarations}
+    if font := _FONT.search(given.pop("font", "")):
+        given |= {"font-weight": font["weight"] or "400", "font-size": font["size"]}
     for name in {"d", "x", "y"} & given.keys():
         given[name] = " ".join(_PLACES.sub(r"\1", given[name]).split())
     for name in {"fill", "stroke"} & given.keys():
