@@ -18,11 +18,6 @@ from benchmarks.timing import ANYGOOD, predictions, run, seconds
 MILLION = 10**6
 
 
-def wide(rows):
-    noise = np.random.default_rng(1).normal(size=(rows, 290)).round(3)
-    return predictions(rows).hstack(pl.DataFrame(noise))
-
-
 def series(rows, count):
     day, shop = np.divmod(np.arange(rows), max(5, count * rows // (2 * MILLION)))
     return predictions(rows).with_columns(date=np.datetime64("2020-01-01") + day, shop=shop)
@@ -72,7 +67,6 @@ WRITERS = {
 # Name: the large size, the table, its file type, and the options, in which {} stands for the file.
 SHAPES = {
     "plain": (MILLION, predictions, ".csv", {}),
-    "300 columns": (200_000, wide, ".csv", {}),
     "100,000 series": (2 * MILLION, lambda rows: series(rows, 100_000), ".csv", {"group": "shop", "horizon": 1}),
     "1,000 series": (2 * MILLION, lambda rows: series(rows, 1_000), ".csv", {"group": "shop", "horizon": 7}),
     "one long series": (MILLION, minutes, ".csv", {}),
@@ -85,6 +79,13 @@ SHAPES = {
     "reference table": (MILLION, predictions, ".csv", {"reference": "{}"}),
     "SQLite": (MILLION, predictions, ".db", {}),
     "row export": (MILLION, predictions, ".csv", {"output": "rows.csv"}),
+    "page of 20 models": (100_000, models, ".csv", {"output": "page.html"}),
+    "workbook of 1,000 series": (
+        2 * MILLION,
+        lambda rows: series(rows, 1_000),
+        ".csv",
+        {"group": "shop", "output": "a.xlsx"},
+    ),
     "fit linear": (MILLION, features, ".csv", {"target": "actual"}),
     "fit boosting": (MILLION, features, ".csv", {"target": "actual", "model": "boosting"}),
 }

@@ -1,9 +1,11 @@
 """Times whole processes and calls, and makes the table that they read."""
 
+import compileall
 import os
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +21,15 @@ print(status, time.perf_counter() - start, usage.ru_maxrss / 1024)
 """
 
 
+@cache
+def compiled():
+    """Compile the checkout to bytecode, as pip does for the peers when it installs them."""
+    compileall.compile_dir(Path(__file__).parents[1] / "src", quiet=1)
+
+
 def run(command):
     """Give a process's seconds and peak megabytes."""
+    compiled()
     words = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
     done = subprocess.run(words, capture_output=True, text=True, env=os.environ | {"DO_NOT_TRACK": "1"}, check=True)
     status, seconds, megabytes = map(float, done.stdout.split())

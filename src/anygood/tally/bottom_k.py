@@ -34,10 +34,9 @@ class BottomK:
         if self.limit is not None and not (chosen := keys <= self.limit).all():
             if not chosen.any():
                 return
-            rows, keys = rows.filter(chosen), keys[chosen]
+            rows, keys = rows[np.flatnonzero(chosen)], keys[chosen]
         if len(keys):
-            # Kept text would otherwise point into its whole batch's text, and hold that in memory.
-            self.parts.append(rows.with_columns(pl.col(pl.String) + "", pl.Series(KEY, keys)))
+            self.parts.append(_with_own_text(rows).hstack([pl.Series(KEY, keys)]))
         if sum(part.height for part in self.parts) > SLACK * self.size or len(self.parts) > MOST_PARTS:
             self.rows()
 
@@ -56,11 +55,16 @@ class BottomK:
         if rows.height > self.size:
             keys = rows[KEY].to_numpy()
             self.limit = np.partition(keys, self.size - 1)[self.size - 1]
-            rows = rows.filter(keys <= self.limit)
+            rows = rows[np.flatnonzero(keys <= self.limit)]
         if rows.height > self.size:
             ties = self.cells or [ROW]
             largest_first = [False, *(bool(self.cells) for _ in ties)]
             rows = rows.bottom_k(self.size, by=[KEY, *ties], reverse=largest_first)
-        rows = rows.with_columns(pl.col(pl.String) + "") if len(self.parts) > 1 else rows
+        rows = _with_own_text(rows) if len(self.parts) > 1 else rows
         self.parts = [rows if rows.n_chunks() <= MOST_CHUNKS else rows.rechunk()]
         return self.parts[0]
+
+
+def _with_own_text(rows: pl.DataFrame) -> pl.DataFrame:
+    """Kept text would otherwise point into its whole batch's text, and hold that in memory."""
+    return pl.DataFrame([column + "" if column.dtype == pl.String else column for column in rows.get_columns()])

@@ -42,7 +42,8 @@ def screen(batch: pl.DataFrame, roles: Roles, counts: Counts) -> dict[str, pl.Da
     unusual: list[str] = []
     # NumPy reads these several times, which is free once each is in one piece.
     scored = (batch[name] for name in (roles.actual, *roles.predicted.values()))
-    batch = batch.with_columns(column.rechunk() for column in scored if column.n_chunks() > 1 and column.count())
+    if pieced := [column.rechunk() for column in scored if column.n_chunks() > 1 and column.count()]:
+        batch = batch.with_columns(pieced)
 
     def exclude(bad: Array, reason: str) -> None:
         if bad.any() and (lost := int(np.count_nonzero(bad & keep))):

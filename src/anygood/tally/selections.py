@@ -8,9 +8,9 @@ from anygood.roles import LAST_FOLD, OWN, ROW, Roles
 from anygood.tally.bottom_k import BottomK
 from anygood.tally.screen import TEST, TRAIN
 
-# A part's sample has so many rows. In a table of over 100 columns it has fewer, to bound the memory.
+# A part's sample has so many rows. In a table of over 60 features it has fewer, to bound the memory.
 SAMPLE_ROWS = 100_000
-SAMPLE_CELLS = 10_000_000
+SAMPLE_CELLS = 6_000_000
 FEWEST_SAMPLED = 2_000
 # Outliers are sought among this many of the worst rows.
 WORST_ROWS = 200

@@ -134,9 +134,7 @@ def _number_column(series: pl.Series) -> Column | None:
     ordered = _ordered_sample(finite)
     edges = _upper_edges(ordered)
     # For so few edges, a comparison with each is faster than a binary search.
-    codes = np.zeros(len(values), np.uint8)
-    for edge in edges[:-1]:
-        codes += values > edge
+    codes = (values > edges[:-1, None]).view(np.uint8).sum(axis=0, dtype=np.uint8)
     standardised = _standardised(values, ordered)
     if not complete:
         codes[~known] = len(edges)
@@ -151,10 +149,14 @@ def _ordered_sample(values: Array) -> Array:
 
 
 def _upper_edges(ordered: Array) -> Array:
-    distinct = np.unique(ordered)
+    distinct = _distinct(ordered)
     if len(distinct) <= MAX_DISTINCT_VALUES:
         return distinct
-    return np.unique(ordered[np.arange(1, BINS + 1) * len(ordered) // BINS - 1])
+    return _distinct(ordered[np.arange(1, BINS + 1) * len(ordered) // BINS - 1])
+
+
+def _distinct(ordered: Array) -> Array:
+    return np.append(ordered[:-1][ordered[:-1] < ordered[1:]], ordered[-1])
 
 
 def _standardised(values: Array, ordered: Array) -> Array:

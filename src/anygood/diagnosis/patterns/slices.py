@@ -4,6 +4,7 @@ A slice with a share m of the weight, whose weighted centred errors add to t, ex
 variance. That is the between-groups variance of inside against outside.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -70,11 +71,16 @@ class SliceScan:
 
     @cached_property
     def _worst_of(self) -> dict[Column, Slice]:
-        worst = {}
-        for column, sums in self.sums.items():
-            slices = column.slices
-            gains = self._gains(slices @ sums, slices @ self.masses[column], slices @ column.counts)
-            worst[column] = Slice(float(gains.max()), [column], [slices[gains.argmax()]])
+        """Columns of one kind and number of bins have the same slices, so they are scanned together."""
+        alike, worst = defaultdict(list), {}
+        for column in self.sums:
+            alike[column.values is None, column.bins].append(column)
+        for columns in alike.values():
+            slices = columns[0].slices
+            by_bin = np.array([(self.sums[each], self.masses[each], each.counts) for each in columns])
+            gains = self._gains(*by_bin.swapaxes(0, 1) @ slices.T)
+            for column, gain, place in zip(columns, gains.max(axis=1).tolist(), gains.argmax(axis=1), strict=True):
+                worst[column] = Slice(gain, [column], [slices[place]])
         return worst
 
     def _worst_single(self, columns: list[Column]) -> Slice:

@@ -13,7 +13,7 @@ from anygood.reading.formats.layout import FIRST_ROWS, find_layout
 from anygood.reading.formats.parsing import CsvParser, cells_of
 from anygood.reading.formats.quoting import UnquotedRows, unquote
 from anygood.reading.formats.strict_rows import strict_rows
-from anygood.reading.formats.text import LineLimit, TextBlocks
+from anygood.reading.formats.text import FIRST_BYTES, LineLimit, TextBlocks
 from anygood.reading.raw import EmptyFile, ParserHints, Place, RawBlock, RawTable, ahead, check_width
 
 CSV_LINE = LineLimit(characters=16 * 2**20, way_out="Each case should be one line.")
@@ -49,10 +49,12 @@ def delimited_table(text: TextBlocks, first: bytes, name: str, known: dict[bytes
     if start.is_plain:
         known[header] = start
     parser, first_line, above = replace(start.parser, name=name), start.first_line, start.rows_above
+    # A thread would cost a small part more than it saves.
+    read = text if len(first) < FIRST_BYTES else lambda: ahead(text())
     return RawTable(
         name=name,
         names=list(parser.columns.values()),
-        blocks=lambda names, hints: _counted(_blocks(text, parser, first_line, names, hints), above + 1),
+        blocks=lambda names, hints: _counted(_blocks(read, parser, first_line, names, hints), above + 1),
         notes=start.notes,
         decimal=_usual_decimal(parser.dialect),
         sheet=True,
@@ -84,7 +86,7 @@ def _blocks(
     # A row whose quote is open at the end of a block waits for the next.
     waiting = b""
     short_line_noted = False
-    for block in ahead(text()):
+    for block in text():
         if lines_above:
             block, lines_above = block.split(b"\n", lines_above)[lines_above], 0
         block, waiting = waiting + block, b""
