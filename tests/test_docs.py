@@ -38,7 +38,7 @@ def test_docstring_examples_run(module):
 
 
 def test_every_metric_and_finding_has_its_entry():
-    for page, names in (("metrics.md", METRICS), ("findings.md", RULES)):
+    for page, names in (("metrics.md", METRICS), ("findings.md", RULES), ("thresholds.md", RULES)):
         assert [name for name in names if f"`{name}`" not in PAGES[page]] == []
 
 
