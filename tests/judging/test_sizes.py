@@ -1,5 +1,7 @@
 """What bounds the work on wide tables and many models changes no conclusion."""
 
+from functools import partial
+
 import numpy as np
 import polars as pl
 import pytest
@@ -47,6 +49,29 @@ def test_a_table_that_is_too_large_to_put_aside_is_read_again(monkeypatch):
     kept = anygood.check(table, group="shop")
     monkeypatch.setattr(reducer, "MOST_ASIDE_BYTES", 0)
     assert anygood.check(table, group="shop").to_dict() == kept.to_dict()
+
+
+def test_only_whole_series_need_a_temporary_folder(monkeypatch, tmp_path):
+    table = {"date": np.arange(600) // 3, "shop": np.arange(600) % 3, "predicted": RNG.normal(0, 9, 600)}
+    check = partial(anygood.check, table, actual=table["predicted"] + RNG.normal(size=600), time="date", group="shop")
+    kept = check()
+    monkeypatch.setattr("anygood.reading.formats.pieces._SPOOLED_BYTES", 1)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
+    assert check().to_dict() == kept.to_dict()
+    monkeypatch.setattr("anygood.tally.first_pass.HISTORY_CELLS", 300)
+    with pytest.raises(anygood.InputError, match=r"Cannot write a temporary file.*TMPDIR"):
+        check()
+
+
+def test_series_without_a_test_row_are_refused():
+    table = {
+        "date": np.arange(60) // 3,
+        "shop": np.arange(60) % 3,
+        "actual": RNG.normal(size=60),
+        "predicted": np.ones(60),
+    }
+    with pytest.raises(anygood.InputError, match="no usable test rows"):
+        anygood.check(table, time="date", group="shop", split_column=["train"] * 60)
 
 
 def test_training_values_that_are_given_apart_stand():

@@ -75,7 +75,7 @@ def _settled(plan: Plan, first: FirstPass, banded: list[str], levels: list[tuple
     kept = {part: each.rows() for part, each in first.selections.samples.items()}
     samples = {part: plan.narrow(rows).sort(ROW) for part, rows in kept.items() if rows.height}
     if TEST not in samples:
-        return replace(plan, roles=replace(roles, time=()))
+        return replace(plan, roles=replace(roles, time=(), group=(), related=None))
     for rows in samples.values():
         refuse_tiny(rows, roles)
     bands = {name: Segmenter.of(samples[TEST][name], options.bands) for name in banded}

@@ -10,7 +10,7 @@ import polars as pl
 
 from anygood.progress import progress
 from anygood.reading import Table
-from anygood.reading.formats.pieces import PieceFile, packed
+from anygood.reading.formats.pieces import NoRoomError, PieceFile, packed
 from anygood.reading.types.split import SIDES
 from anygood.roles import ORDER, ROW, SPLIT, Roles
 from anygood.tally.narrow import Narrow, with_series
@@ -87,9 +87,7 @@ class LocalReducer:
         def add(batch: pl.DataFrame) -> None:
             batch = with_series(batch, narrow.roles)
             filled.add(batch)
-            if self.aside:
-                self.aside.add(packed(self.aside.size, narrow(batch)))
-                self.aside = self.aside if self.aside.size <= MOST_ASIDE_BYTES else None
+            self.aside = self.aside and _with_batch(self.aside, narrow(batch))
 
         with ThreadPoolExecutor(1) as thread:
             thread.submit(self.meanwhile)
@@ -146,6 +144,15 @@ class LocalReducer:
         if not self.retyped:
             done = self.table.scan(lambda batch: add(aligned(batch, schema, self.roles, TEST)), wanted)
             self.table, self.retyped = done.table, done.retyped
+
+
+def _with_batch(aside: PieceFile, batch: pl.DataFrame) -> PieceFile | None:
+    """Give None once there is no room, since the table can still be read again."""
+    try:
+        aside.add(packed(aside.size, batch))
+    except NoRoomError:
+        return None
+    return aside if aside.size <= MOST_ASIDE_BYTES else None
 
 
 def _in_threads(empty: A, rows: PieceFile, doing: str) -> A:

@@ -77,3 +77,18 @@ def test_a_subtotal_is_found_however_late_the_first_comes(read, sign):
         rows += [*own, (f"{region} Total", sum(row[1] for row in own), sum(row[2] for row in own))]
     table = read(written([("region", "actual", "predicted"), *((a, f"{sign}{b}", f"{sign}{c}") for a, b, c in rows)]))
     assert (table.frame.height, table.table.dropped) == (800, {"totals row": 2})
+
+
+@pytest.mark.parametrize("label", ["", "-", "2024"])
+def test_each_part_may_end_with_a_total_that_has_no_name(read, save, label):
+    def total(_, rows):
+        return f"{label},{sum(row[1] for row in rows)},{sum(row[2] for row in rows)}\n"
+
+    assert read(parts(save, 6, total)).table.dropped == {"totals row": 6}
+
+
+def test_a_later_part_may_have_units_or_other_quotes(read, save):
+    folder = parts(save, 2)
+    save("shop,actual,predicted\n,kg,kg\nshop 1,3,4\nshop 2,5,4\n", "parts/02.csv")
+    save("shop,actual,predicted\n'a, b',3,4\n'c, d',5,4\n", "parts/03.csv")
+    assert read(folder)["shop"][40:] == ["shop 1", "shop 2", "a, b", "c, d"]

@@ -133,7 +133,7 @@ class TotalsSearch:
                 lead[labels[row]] += 1 if match is Match.CONVINCING else -1
                 is_total = match is not Match.NONE
             else:
-                is_total = _is_unlabelled_total(raw, values, since_start, ordinary)
+                is_total = any(_is_unlabelled_total(raw, values, each, ordinary) for each in (since_start, since_total))
             if is_total:
                 totals.append(row)
                 since_total, start = nothing, row + 1

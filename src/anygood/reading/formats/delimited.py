@@ -1,5 +1,6 @@
 """CSV and its relatives."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -43,7 +44,9 @@ class CsvStart:
 def delimited_table(text: TextBlocks, first: bytes, name: str, known: dict[bytes, CsvStart]) -> RawTable | EmptyFile:
     """`known` remembers plain files by their first line, so that the other parts of a table are not examined again."""
     header, _, body = first.partition(b"\n")
-    start = known[header] if header in known and body.strip() else _start_of(first, name)
+    # Units have no digit, and single quotes may enclose cells.
+    usual = header in known and re.match(rb"[^\n]*[0-9]", body) and b"'" not in body
+    start = known[header] if usual else _start_of(first, name)
     if start is None:
         return EmptyFile(f"There are no rows in {name}.")
     if start.is_plain:

@@ -3,11 +3,15 @@
 import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from threading import Lock
+from typing import IO
 
 import polars as pl
 
+from anygood.errors import InputError
+from anygood.reading.raw import first_line
 from anygood.roles import OWN
 
 _PART = OWN + "part"
@@ -15,6 +19,10 @@ _PART = OWN + "part"
 _SPOOLED_BYTES = 2**24
 
 Piece = tuple[int, pl.DataFrame]
+
+
+class NoRoomError(InputError):
+    pass
 
 
 def packed(number: int, rows: pl.DataFrame) -> Iterator[Piece]:
@@ -43,11 +51,15 @@ class PieceFile:
         # The start and length of each part's pieces.
         self.places: dict[int, list[tuple[int, int]]] = defaultdict(list)
         self._file, self._turn = SpooledTemporaryFile(_SPOOLED_BYTES), Lock()  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        weakref.finalize(self, _discard, self._file)
 
     def add(self, pieces: Iterable[Piece]) -> None:
         for part, piece in pieces:
-            piece.write_ipc_stream(self._file)
+            try:
+                piece.write_ipc_stream(self._file)
+                self._file.flush()
+            except OSError as error:
+                raise NoRoomError(f"Cannot write a temporary file: {first_line(error)}. Check TMPDIR.") from None
             start, self.size = self.size, self._file.tell()
             self.places[part].append((start, self.size - start))
 
@@ -61,3 +73,9 @@ class PieceFile:
         with self._turn:
             self._file.seek(start)
             return self._file.read(length)
+
+
+def _discard(file: IO[bytes]) -> None:
+    """After a failed write, closing tries it again."""
+    with suppress(OSError):
+        file.close()

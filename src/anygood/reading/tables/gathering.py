@@ -7,6 +7,7 @@ from itertools import accumulate
 import polars as pl
 
 from anygood.reading.cleaning.filler import says_score
+from anygood.reading.cleaning.matching import CONVINCING_COLUMNS
 from anygood.reading.cleaning.totals import says_total
 from anygood.reading.raw import RawBlock, block_rows
 
@@ -36,7 +37,17 @@ def _may_go_on(block: RawBlock) -> bool:
     if not all(cell.count() for cell in last):
         return False
     texts = (cell[0].strip() for cell in last if cell.dtype == pl.String)
-    return not any(not text or says_total(text) or says_score(text) for text in texts)
+    if any(not any(map(str.isalnum, text)) or says_total(text) or says_score(text) for text in texts):
+        return False
+    return sum(map(_ends_at_extreme, block.frame.get_columns())) < CONVINCING_COLUMNS
+
+
+def _ends_at_extreme(column: pl.Series) -> bool:
+    """A total with no label has the largest or the smallest number."""
+    if not (column.dtype.is_numeric() or column.dtype == pl.String):
+        return False
+    numbers = column.cast(pl.Float64, strict=False)
+    return len(numbers) - 1 in (numbers.arg_min(), numbers.arg_max())
 
 
 def _joined(blocks: list[RawBlock]) -> RawBlock:
