@@ -105,6 +105,11 @@ def ahead(items: Generator[T, None, None]) -> Generator[T, None, None]:
             yield item
 
 
+def only(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """Pick columns without a query, which takes long for a wide frame or many small ones."""
+    return pl.DataFrame([frame.get_column(name) for name in names])
+
+
 def block_rows(width: int) -> int:
     return min(BLOCK_ROWS, BLOCK_CELLS // max(width, 1))
 

@@ -10,7 +10,7 @@ from anygood.errors import InputError
 from anygood.reading.formats.dialect import Dialect
 from anygood.reading.formats.layout import is_figure
 from anygood.reading.formats.quoting import CELL_END, ROW_END, UnquotedRows
-from anygood.reading.raw import ParseAs, ParserHints
+from anygood.reading.raw import ParseAs, ParserHints, only
 
 
 def cells_of(found: UnquotedRows, width: int) -> pl.DataFrame:
@@ -63,7 +63,7 @@ class CsvParser:
         unnamed = (field for position, field in enumerate(self._fields) if position not in self.columns)
         if any(frame[field].count() for field in unnamed) or self._has_short_line(block, frame, quoted):
             return None
-        return frame[list(names)]
+        return only(frame, names)
 
     def irregular(self, found: UnquotedRows) -> pl.DataFrame:
         """Parse any rows as text. A row with more cells than the header is an error."""

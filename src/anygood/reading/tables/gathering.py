@@ -46,7 +46,7 @@ def _ends_at_extreme(column: pl.Series) -> bool:
     """A total with no label has the largest or the smallest number."""
     if not (column.dtype.is_numeric() or column.dtype == pl.String):
         return False
-    numbers = column.cast(pl.Float64, strict=False)
+    numbers = column.cast(pl.Float64, strict=False) if column.dtype == pl.String else column
     return len(numbers) - 1 in (numbers.arg_min(), numbers.arg_max())
 
 

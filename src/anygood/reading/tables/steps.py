@@ -9,7 +9,7 @@ import polars as pl
 from anygood.reading.cells import excerpt, is_missing, plain
 from anygood.reading.cleaning.filler import ends_like_score, notes_below, refuse_second_table, without_filler
 from anygood.reading.cleaning.totals import TotalsSearch
-from anygood.reading.raw import RawBlock
+from anygood.reading.raw import RawBlock, only
 from anygood.reading.tables.notes import Observations, RemovedRows, UnreadCells
 from anygood.reading.tables.table import numbered
 from anygood.reading.types.evidence import Want
@@ -52,7 +52,7 @@ def type_cases(
     state: PassState, block: RawBlock, cases: pl.DataFrame, names: Sequence[str]
 ) -> tuple[pl.DataFrame, PassState]:
     """Type these columns, with each row's place in the table as ROW, and count the cells that could not be read."""
-    typed = state.inference.typing(cases[list(names)])
+    typed = state.inference.typing(only(cases, names))
     earlier = state.observed
     unread = {
         name: earlier.unread.get(name, UnreadCells()) + _unread_cells(state.inference, block, cases, typed[name])

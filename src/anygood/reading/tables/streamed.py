@@ -15,7 +15,7 @@ from anygood.errors import InputError
 from anygood.options import Spelling
 from anygood.reading.cells import excerpt
 from anygood.reading.cleaning.labels import lookalike_note
-from anygood.reading.raw import BLOCK_ROWS, ParserHints, RawBlock, RawTable, ahead
+from anygood.reading.raw import BLOCK_ROWS, ParserHints, RawBlock, RawTable, ahead, only
 from anygood.reading.tables.gathering import gathered
 from anygood.reading.tables.notes import Observations, notes_of
 from anygood.reading.tables.steps import PassState, find_cases, type_cases
@@ -98,7 +98,7 @@ class StreamedTable(Table):
                 yield [], state
                 return
             typed, state = type_cases(state, block, cases, names)
-            yield list(typed[wanted].iter_slices(_BATCH_ROWS)), state
+            yield list(only(typed, wanted).iter_slices(_BATCH_ROWS)), state
 
     def _raw_names(self, columns: Sequence[str] | None) -> list[str]:
         """Name the raw columns that these are made from. At least one is needed to count the rows."""
