@@ -85,10 +85,10 @@ class Reader:
     def features(self):
         return self.case.rows.drop(columns=["actual", "split"])
 
-    def move(self, verb, whose, size, percent):
+    def move(self, verb, size, percent, where):
         step = amount(size) * (self.predicted / 100 if percent else 1)
         change = {"Raising": step, "Lowering": -step, "Multiplying": self.predicted * (step - 1)}[verb]
-        return self.predicted + change * (self._slice() if whose == "their" else 1)
+        return self.predicted + change * (self._slice() if where else 1)
 
     def clip(self, limit):
         return np.minimum(self.predicted, amount(limit)) if amount(limit) else np.maximum(self.predicted, 0)
@@ -156,7 +156,7 @@ class Reader:
 
 
 ACTIONS = {
-    rf"(Raising|Lowering|Multiplying) (the|their) predictions by {NUMBER}(%?) cuts": Reader.move,
+    rf"(Raising|Lowering|Multiplying) the predictions by {NUMBER}(%?)( where .*)? cuts": Reader.move,
     rf"Clipping them at {NUMBER} cuts": Reader.clip,
     rf"Clipping them at {NUMBER} and {NUMBER} cuts": Reader.keep_between,
     rf"Keeping the predictions between {NUMBER} and {NUMBER},": Reader.keep_between,
