@@ -42,8 +42,8 @@ def test_two_real_tables_are_judged_and_reported_apart(need, tmp_path, capsys, m
 @pytest.mark.parametrize(
     ("model", "action", "low", "high"),
     [
-        ("no shop", "Raising the predictions by 5 where shop is b", 0.55, 0.7),
-        ("no shop", "Lowering the predictions by 25% where shop is b", -2, -0.5),
+        ("no shop", "Raising the predictions by 5 where shop is a", 0.55, 0.7),
+        ("no shop", "Lowering the predictions by 25% where shop is a", -2, -0.5),
         ("no curve", "Adding a curve in x", 0.6, 0.7),
         ("no curve", "Adding a second model, fitted to the errors of this one,", 0.55, 0.7),
         ("true", "Adding a curve in x", -0.02, 0.005),
