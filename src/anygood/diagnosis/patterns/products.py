@@ -39,10 +39,10 @@ class Design:
     def candidates(self, weighted_error: Array) -> list[Candidate]:
         if len(self.terms) < 2:
             return []
-        part = weighted_error[:: self._stride]
-        part = ((part - part.mean()) * len(weighted_error) / len(part)).astype(np.float32)
         if len(self.terms) > MAX_TERMS:
             return self._leading(weighted_error).candidates(weighted_error)[:1]
+        part = weighted_error[:: self._stride]
+        part = ((part - part.mean()) * len(weighted_error) / len(part)).astype(np.float32)
         found = [self._best_product(part)]
         if len(self.terms) * MIN_ROWS_PER_MIXED_TERM <= len(weighted_error):
             found.append(self._mix(part))

@@ -69,7 +69,8 @@ def lengthened(table: StreamedTable, value: str, period: str = PERIOD, measure: 
     """The figures are called `value`, or with a `measure` column each gets a column under its own label."""
     periods = period_columns(table.raw.names)
     read = require(table, dict.fromkeys(periods, Want.NUMBER)).in_memory()
-    sums = [each.name for each in read.frame if _sums_periods(each, read.frame[list(periods)])]
+    figures = read.frame[list(periods)]
+    sums = [each.name for each in read.frame if _sums_periods(each, figures)]
     labels = [name for name in table.raw.names if name not in (*periods, *sums, measure)]
     period, value = distinct([*labels, period, value])[-2:]
     wide = read.frame.with_columns(pl.col(measure).alias(_MEASURE) if measure else pl.lit(value).alias(_MEASURE))
